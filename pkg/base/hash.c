@@ -1,0 +1,17 @@
+#include "base/hash.h"
+
+#include <endian.h>
+
+#include <xxhash.h>
+
+uint64_t hash_str(uint64_t hash, str text)
+{
+    return XXH64(text.len ? text.ptr : "", text.len, hash);
+}
+
+uint64_t hash_int(uint64_t hash, uint64_t number)
+{
+    uint64_t bytes = htole64(number);
+
+    return XXH64(&bytes, sizeof bytes, hash);
+}

@@ -1,0 +1,6 @@
+#ifndef MEMGATE_BASE_VERSION_H
+#define MEMGATE_BASE_VERSION_H
+
+#define MEMGATE_VERSION "0.1.0"
+
+#endif
