@@ -1,0 +1,76 @@
+#include "model/run.h"
+
+#include <inttypes.h>
+
+const char *const verdict_names[VERDICT_COUNT] = {"pass", "fail", "incomplete"};
+const char *const finding_status_names[FINDING_STATUS_COUNT] = {"new", "grown", "known", "fixed",
+                                                                "suppressed"};
+const char *const check_status_names[CHECK_STATUS_COUNT] = {"pass", "warn", "fail", "error"};
+
+static int by_name(const void *left, const void *right)
+{
+    const struct source *a = *(struct source *const *)left, *b = *(struct source *const *)right;
+    int order = strcmp(a->name, b->name);
+
+    return order ? order : COMPARE(a->order, b->order);
+}
+
+void run_sort(struct run *run)
+{
+    vec_sort(&run->sources, by_name);
+}
+
+struct table_kinds run_table_kinds(const struct run *run)
+{
+    struct table_kinds kinds = {0};
+    struct map seen = {0};
+
+    VEC_EACH (struct source *const, source, &run->sources) {
+        VEC_EACH (struct table *const, table, &(*source)->tables) {
+            if (map_add(&seen, (uintptr_t)(*table)->kind))
+                vec_push(&kinds.list, (*table)->kind);
+        }
+    }
+    map_release(&seen);
+    return kinds;
+}
+
+bool run_saw(const struct run *run, const struct tool *tool)
+{
+    VEC_EACH (struct source *const, source, &run->sources) {
+        if (source_has(*source, tool))
+            return true;
+    }
+    return false;
+}
+
+int64_t run_value(const struct run *run, const struct metric *metric)
+{
+    VEC_EACH (const struct run_metric, it, &run->metrics) {
+        if (it->metric == metric)
+            return it->value;
+    }
+    return NUMBER_NONE;
+}
+
+void run_release(struct run *run)
+{
+    VEC_EACH (struct source *, source, &run->sources)
+        source_destroy(*source);
+    vec_release(&run->sources);
+    vec_release(&run->metrics);
+    vec_release(&run->checks);
+    vec_release(&run->findings);
+    vec_release(&run->problems);
+    vec_release(&run->history);
+    vec_release(&run->shards);
+    vec_release(&run->loaded_kinds.list);
+    accepted_release(&run->accepted);
+    arena_release(&run->arena);
+}
+
+void finding_add_suppression(struct buf *out, const struct finding *finding)
+{
+    buf_printf(out, "suppress:\n  - fingerprint: \"%016" PRIx64 "\"\n    reason: say why\n",
+               finding->cause->fingerprint);
+}

@@ -1,0 +1,23 @@
+/* The values that a policy gives to analyzers' settings. Zero holds only defaults. */
+#ifndef MEMGATE_MODEL_SETTINGS_H
+#define MEMGATE_MODEL_SETTINGS_H
+
+#include "base/vec.h"
+#include "model/tool.h"
+
+struct setting_value {
+    const struct setting *setting;
+    int64_t number;           /* Of a number or flag. */
+    const char *const *words; /* Of a text (one) or list; ends with NULL. The policy owns them. */
+};
+
+struct settings {
+    VEC(struct setting_value) values;
+};
+
+int64_t settings_number(const struct settings *settings, const struct setting *setting);
+/* These return NULL when the policy does not set it. */
+const char *const *settings_list(const struct settings *settings, const struct setting *setting);
+const char *settings_text(const struct settings *settings, const struct setting *setting);
+
+#endif

@@ -1,0 +1,206 @@
+#include "model/source.h"
+
+#include "base/hash.h"
+
+enum { MOST_PROBLEMS_OF_A_KIND = 5 };
+
+const char *const problem_kind_names[PROBLEM_KIND_COUNT] = {"unreadable", "truncated", "limit",
+                                                            "inconclusive", "missing"};
+
+struct source *source_create(str name)
+{
+    struct source *source = alloc_zeroed(1, sizeof *source);
+
+    source->name = text_clean(&source->arena, name);
+    return source;
+}
+
+static void report_overflow(struct source *source, int64_t line, const struct measure *measure)
+{
+    if (measure->metric && measure->value == NUMBER_OVERFLOW)
+        source_problem(source, PROBLEM_UNREADABLE, line,
+                       "a number for %s overflows 64 bits; the log is damaged, so capture it again",
+                       measure->metric->name);
+}
+
+void source_seal(struct source *source)
+{
+    VEC_EACH (const struct measure, measure, &source->measures)
+        report_overflow(source, 0, measure);
+    VEC_EACH (const struct occurrence, occurrence, &source->occurrences) {
+        for (size_t i = 0; i < OCCURRENCE_MEASURES; i++)
+            report_overflow(source, occurrence->line, &occurrence->adds[i]);
+    }
+    map_release(&source->alike);
+}
+
+void source_destroy(struct source *source)
+{
+    VEC_EACH (struct table *, table, &source->tables)
+        vec_release(&(*table)->cells);
+    vec_release(&source->tools);
+    vec_release(&source->measures);
+    vec_release(&source->occurrences);
+    vec_release(&source->overrules);
+    vec_release(&source->tables);
+    vec_release(&source->problems);
+    map_release(&source->alike);
+    arena_release(&source->arena);
+    free(source);
+}
+
+uint64_t cause_seed(const struct tool *tool, enum finding_kind kind, int recipe)
+{
+    uint64_t hash = hash_str((uint64_t)recipe, str_of(tool->name));
+
+    return hash_str(hash, str_of(finding_kind_names[kind]));
+}
+
+bool source_has(const struct source *source, const struct tool *tool)
+{
+    for (size_t i = 0; i < source->tools.count; i++) {
+        if (source->tools.items[i] == tool)
+            return true;
+    }
+    return false;
+}
+
+void source_saw(struct source *source, const struct tool *tool)
+{
+    if (!source_has(source, tool))
+        vec_push(&source->tools, tool);
+}
+
+void source_measure(struct source *source, const struct metric *metric, int64_t value)
+{
+    VEC_EACH (struct measure, measure, &source->measures) {
+        if (measure->metric == metric) {
+            measure->value = metric_combine(metric, measure->value, value);
+            return;
+        }
+    }
+    if (value != NUMBER_NONE)
+        vec_push(&source->measures, (struct measure){metric, value});
+}
+
+const char *source_text(struct source *source, str text)
+{
+    return text.len ? text_clean(&source->arena, text) : NULL;
+}
+
+static struct frame copy_frame(struct source *source, const struct frame *frame)
+{
+    return (struct frame){
+        .function = source_text(source, str_of(frame->function)),
+        .file = source_text(source, str_of(frame->file)),
+        .module = source_text(source, str_of(frame->module)),
+        .line = frame->line,
+    };
+}
+
+static struct cause copy_cause(struct source *source, const struct cause *cause)
+{
+    struct cause copy = *cause;
+    struct stack *stacks = arena_new(&source->arena, struct stack, cause->stack_count);
+
+    for (size_t i = 0; i < cause->stack_count; i++) {
+        const struct stack *stack = &cause->stacks[i];
+        struct frame *frames = arena_new(&source->arena, struct frame, stack->frame_count);
+
+        for (size_t k = 0; k < stack->frame_count; k++)
+            frames[k] = copy_frame(source, &stack->frames[k]);
+        stacks[i] =
+            (struct stack){source_text(source, str_of(stack->title)), frames, stack->frame_count};
+    }
+    copy.stacks = stacks;
+    copy.title = text_clean(&source->arena, str_of(cause->title));
+    copy.detail = source_text(source, str_of(cause->detail));
+    copy.advice = source_text(source, str_of(cause->advice));
+    copy.blame = copy_frame(source, &cause->blame);
+    return copy;
+}
+
+/* Covers all that a suppression or a budget can tell apart. */
+static uint64_t likeness(const struct occurrence *occurrence)
+{
+    const struct cause *cause = &occurrence->cause;
+    uint64_t hash = hash_int(cause->fingerprint, (uint64_t)occurrence->process);
+
+    hash = hash_str(hash, str_of(cause->title));
+    for (size_t i = 0; i < OCCURRENCE_MEASURES; i++) {
+        const struct measure *measure = &occurrence->adds[i];
+
+        hash = hash_int(hash, (uintptr_t)measure->metric + (measure->value != 0));
+    }
+    for (size_t i = 0; i < cause->stack_count; i++) {
+        for (size_t k = 0; k < cause->stacks[i].frame_count; k++) {
+            const struct frame *frame = &cause->stacks[i].frames[k];
+
+            hash = hash_str(hash + (uint64_t)frame->line, str_of(frame->function));
+            hash = hash_str(hash_str(hash, str_of(frame->file)), str_of(frame->module));
+        }
+    }
+    return hash;
+}
+
+static void join(struct occurrence *into, const struct occurrence *more)
+{
+    into->count = number_add(into->count, more->count);
+    into->bytes = number_add(into->bytes, more->bytes);
+    for (size_t i = 0; i < OCCURRENCE_MEASURES; i++) {
+        struct measure *measure = &into->adds[i];
+
+        if (measure->metric)
+            measure->value = metric_combine(measure->metric, measure->value, more->adds[i].value);
+    }
+}
+
+void source_add(struct source *source, const struct occurrence *occurrence)
+{
+    size_t count = source->occurrences.count;
+    bool may_join = !occurrence->identity && !occurrence->hearsay;
+    size_t index = may_join ? map_intern(&source->alike, likeness(occurrence), count) : count;
+
+    if (index < count) {
+        join(&source->occurrences.items[index], occurrence);
+        return;
+    }
+    source_saw(source, occurrence->cause.tool);
+    vec_push(&source->occurrences, *occurrence);
+    vec_last(&source->occurrences)->cause = copy_cause(source, &occurrence->cause);
+}
+
+void source_overrule(struct source *source, uint64_t hearsay)
+{
+    vec_push(&source->overrules, hearsay);
+}
+
+void source_problem(struct source *source, enum problem_kind kind, int64_t line, const char *format,
+                    ...)
+{
+    size_t earlier = 0;
+    va_list args;
+
+    VEC_EACH (const struct problem, problem, &source->problems)
+        earlier += problem->kind == kind;
+    if (earlier > MOST_PROBLEMS_OF_A_KIND)
+        return;
+
+    const char *message = "more problems of this kind follow; mend those above first";
+    if (earlier < MOST_PROBLEMS_OF_A_KIND) {
+        va_start(args, format);
+        message = text_vformat(&source->arena, format, args);
+        va_end(args);
+    }
+    vec_push(&source->problems, (struct problem){kind, source->name, line, message, false});
+}
+
+struct table *source_table(struct source *source, const struct table_kind *kind,
+                           const char *caption)
+{
+    struct table *table = arena_new(&source->arena, struct table, 1);
+
+    *table = (struct table){.kind = kind, .caption = caption};
+    vec_push(&source->tables, table);
+    return table;
+}

@@ -1,0 +1,71 @@
+#include "model/tool.h"
+
+#include "base/alloc.h"
+#include "base/number.h"
+
+const char *const finding_kind_names[KIND_COUNT] = {"note", "leak", "oom", "error"};
+const char *const unit_names[3] = {"count", "bytes", "percent"};
+
+const struct metric run_metrics[RUN_METRIC_COUNT + 1] = {
+    [METRIC_LOGS] = {"input.logs", "logs read"},
+    [METRIC_BYTES] = {"input.bytes", "their decoded size", UNIT_BYTES},
+    [METRIC_LEAKS] = {"leaks.bytes", "leaked memory, from every analyzer", UNIT_BYTES},
+    [METRIC_OOMS] = {"oom.events", "out-of-memory events, from every analyzer"},
+    [METRIC_ERRORS] = {"errors.count", "invalid accesses and corruptions, from every analyzer"},
+};
+
+const struct metric *metric_total_of(enum finding_kind kind)
+{
+    static const struct metric *const totals[KIND_COUNT] = {
+        [KIND_LEAK] = &run_metrics[METRIC_LEAKS],
+        [KIND_OOM] = &run_metrics[METRIC_OOMS],
+        [KIND_ERROR] = &run_metrics[METRIC_ERRORS],
+    };
+    return totals[kind];
+}
+
+int64_t metric_combine(const struct metric *metric, int64_t a, int64_t b)
+{
+    if (a == NUMBER_NONE || b == NUMBER_NONE)
+        return a == NUMBER_NONE ? b : a;
+    if (metric->combine == COMBINE_SUM)
+        return number_add(a, b);
+    return metric->combine == COMBINE_MAX ? MAX(a, b) : MIN(a, b);
+}
+
+struct figure metric_figure(const struct metric *metric, int64_t value)
+{
+    if (metric->unit == UNIT_PERCENT)
+        return units_percent((double)value / PERCENT_SCALE);
+    return metric->unit == UNIT_BYTES ? units_bytes(value) : units_count(value);
+}
+
+const struct tool *catalog_tool(const struct catalog *catalog, str name)
+{
+    for (size_t i = 0; i < catalog->count; i++) {
+        if (str_eq(name, str_of(catalog->tools[i]->name)))
+            return catalog->tools[i];
+    }
+    return NULL;
+}
+
+static const struct tool *owner_of(const struct catalog *catalog, str metric_name)
+{
+    return catalog_tool(catalog, str_take_field(&metric_name, '.'));
+}
+
+const struct metric *catalog_metric(const struct catalog *catalog, str name)
+{
+    const struct tool *owner = owner_of(catalog, name);
+
+    for (const struct metric *it = owner ? owner->metrics : run_metrics; it->name; it++) {
+        if (str_eq(name, str_of(it->name)))
+            return it;
+    }
+    return NULL;
+}
+
+const struct tool *catalog_owner(const struct catalog *catalog, const struct metric *metric)
+{
+    return owner_of(catalog, str_of(metric->name));
+}

@@ -1,0 +1,76 @@
+/* What an analyzer declares about itself: all that the gate and the reports know of it. */
+#ifndef MEMGATE_MODEL_TOOL_H
+#define MEMGATE_MODEL_TOOL_H
+
+#include <stdint.h>
+
+#include "base/str.h"
+#include "base/units.h"
+
+/* In order of severity. Notes never fail. */
+enum finding_kind { KIND_NOTE, KIND_LEAK, KIND_OOM, KIND_ERROR, KIND_COUNT };
+extern const char *const finding_kind_names[KIND_COUNT];
+
+enum unit { UNIT_COUNT, UNIT_BYTES, UNIT_PERCENT };
+extern const char *const unit_names[3];
+/* A percentage is kept as a whole number of these parts of one percent. */
+enum { PERCENT_SCALE = 10000 };
+
+enum combine { COMBINE_SUM, COMBINE_MAX, COMBINE_MIN };
+
+struct metric {
+    const char *name; /* "tizenrt.failures". NULL ends a list. */
+    const char *meaning;
+    enum unit unit;
+    enum combine combine;
+    /* Adds to leaks.bytes, oom.events or errors.count. KIND_NOTE adds to none. */
+    enum finding_kind total;
+};
+
+enum setting_type { SETTING_NUMBER, SETTING_FLAG, SETTING_TEXT, SETTING_LIST };
+
+/* A key under `analyzers: {NAME: ...}` in the policy. */
+struct setting {
+    const char *name; /* NULL ends a list. */
+    const char *meaning;
+    enum setting_type type;
+    int64_t fallback, least;    /* Of a number or flag. */
+    const char *const *choices; /* If set, the only words allowed in a text or list. */
+};
+
+struct tool {
+    const char *name;  /* "tizenrt" */
+    const char *title; /* "TizenRT" */
+    const char *reads; /* "heap allocation failures, heapinfo and mem_leak" */
+    const struct metric *metrics;
+    const struct setting *settings; /* May be NULL. */
+    /* A healthy run prints nothing, so silence means zero and the tool cannot be required. */
+    bool silent_when_healthy;
+    /* Output that the baseline had is `missing` when this run lacks it. */
+    bool expected_again;
+};
+
+/* Every tool, in the order of the reports. */
+struct catalog {
+    const struct tool *const *tools;
+    size_t count;
+};
+
+/* The metrics that every run has, as the list `run_metrics`. */
+enum { METRIC_LOGS, METRIC_BYTES, METRIC_LEAKS, METRIC_OOMS, METRIC_ERRORS, RUN_METRIC_COUNT };
+extern const struct metric run_metrics[RUN_METRIC_COUNT + 1];
+
+/* The run's total for findings of this kind; NULL for notes. */
+const struct metric *metric_total_of(enum finding_kind kind);
+/* Either value may be NUMBER_NONE. */
+int64_t metric_combine(const struct metric *metric, int64_t a, int64_t b);
+/* "4 KiB", "1,200" or "16.94%". */
+struct figure metric_figure(const struct metric *metric, int64_t value);
+
+/* These return NULL for an unknown name. */
+const struct tool *catalog_tool(const struct catalog *catalog, str name);
+const struct metric *catalog_metric(const struct catalog *catalog, str name);
+/* NULL for the run's own metrics. */
+const struct tool *catalog_owner(const struct catalog *catalog, const struct metric *metric);
+
+#endif
