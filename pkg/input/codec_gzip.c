@@ -1,0 +1,86 @@
+/* One gzip member, through ISA-L where the build has it and zlib otherwise. Both verify the CRC. */
+#include "input/codec.h"
+
+#ifdef MEMGATE_ISAL
+
+#include <isa-l/igzip_lib.h>
+
+struct gzip {
+    struct inflate_state inflate;
+    struct isal_gzip_header header;
+    bool in_body;
+};
+
+static void *gzip_open(void)
+{
+    struct gzip *gzip = alloc_resize(NULL, 1, sizeof *gzip);
+
+    isal_inflate_init(&gzip->inflate);
+    memset(&gzip->header, 0, sizeof gzip->header);
+    /* ISAL_GZIP fails on a header that spans two reads, so the header is read apart. */
+    gzip->inflate.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    gzip->in_body = false;
+    return gzip;
+}
+
+static enum codec_status gzip_step(void *state, struct codec_io *io)
+{
+    struct gzip *gzip = state;
+    struct inflate_state *inflate = &gzip->inflate;
+    int result = ISAL_DECOMP_OK;
+
+    inflate->next_in = (uint8_t *)(io->in.len ? io->in.ptr : "");
+    inflate->avail_in = (uint32_t)io->in.len;
+    inflate->next_out = (uint8_t *)io->out;
+    inflate->avail_out = (uint32_t)io->room;
+    if (!gzip->in_body) {
+        result = isal_read_gzip_header(inflate, &gzip->header);
+        gzip->in_body = result == ISAL_DECOMP_OK;
+    }
+    if (gzip->in_body)
+        result = isal_inflate(inflate);
+    codec_io_leave(io, inflate->avail_in, inflate->avail_out);
+    if (result != ISAL_DECOMP_OK && result != ISAL_END_INPUT)
+        return CODEC_CORRUPT;
+    return inflate->block_state == ISAL_BLOCK_FINISH ? CODEC_BOUNDARY : CODEC_MORE;
+}
+
+const struct codec codec_gzip = {"gzip", gzip_open, gzip_step, free};
+
+#else
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+static void *gzip_open(void)
+{
+    enum { GZIP_WRAPPER = 16 };
+    z_stream *zlib = alloc_zeroed(1, sizeof *zlib);
+
+    return alloc_checked(inflateInit2(zlib, MAX_WBITS + GZIP_WRAPPER) == Z_OK ? zlib : NULL);
+}
+
+static enum codec_status gzip_step(void *state, struct codec_io *io)
+{
+    z_stream *zlib = state;
+
+    zlib->next_in = (const Bytef *)io->in.ptr;
+    zlib->avail_in = (uInt)io->in.len;
+    zlib->next_out = (Bytef *)io->out;
+    zlib->avail_out = (uInt)io->room;
+    int result = inflate(zlib, Z_NO_FLUSH);
+    codec_io_leave(io, zlib->avail_in, zlib->avail_out);
+    if (result == Z_STREAM_END)
+        return CODEC_BOUNDARY;
+    return result == Z_OK || result == Z_BUF_ERROR ? CODEC_MORE : CODEC_CORRUPT;
+}
+
+static void gzip_close(void *state)
+{
+    inflateEnd(state);
+    free(state);
+}
+
+const struct codec codec_gzip = {"gzip", gzip_open, gzip_step, gzip_close};
+
+#endif

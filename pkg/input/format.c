@@ -1,0 +1,191 @@
+#include "input/format.h"
+
+struct signature {
+    str magic;
+    size_t offset;
+    struct format format;
+};
+
+/* The first match wins. A magic that text could start with goes on into a byte that text lacks. */
+static const struct signature signatures[] = {
+    /* A tar starts with its first member's name, which could look like anything. */
+    {S_INIT("ustar\0"), 257, {FORMAT_TAR, "tar"}},
+    {S_INIT("ustar  \0"), 257, {FORMAT_TAR, "tar"}},
+    {S_INIT("\x1F\x8B"), 0, {FORMAT_CODEC, "gzip", &codec_gzip}},
+    {S_INIT("\x28\xB5\x2F\xFD"), 0, {FORMAT_CODEC, "zstd", &codec_zstd}},
+    {S_INIT("\x50\x2A\x4D\x18"), 0, {FORMAT_CODEC, "zstd", &codec_zstd}}, /* From pzstd. */
+    {S_INIT("\3757zXZ\0"), 0, {FORMAT_CODEC, "xz", &codec_xz}},
+    {S_INIT("\x5D\0\0"), 0, {FORMAT_CODEC, "lzma", &codec_lzma}},
+    {S_INIT("\x04\x22\x4D\x18"), 0, {FORMAT_CODEC, "lz4", &codec_lz4}},
+    {S_INIT("\xFF\xFE\0\0"), 0, {FORMAT_CODEC, "UTF-32", &codec_utf32}},
+    {S_INIT("\0\0\xFE\xFF"), 0, {FORMAT_CODEC, "UTF-32", &codec_utf32}},
+    {S_INIT("\xFF\xFE"), 0, {FORMAT_CODEC, "UTF-16", &codec_utf16}},
+    {S_INIT("\xFE\xFF"), 0, {FORMAT_CODEC, "UTF-16", &codec_utf16}},
+    {S_INIT("PK\3\4"), 0, {FORMAT_ZIP, "zip"}},
+    {S_INIT("PK\5\6"), 0, {FORMAT_ZIP, "zip"}},
+    {S_INIT("PK\7\10"), 0, {FORMAT_UNSUPPORTED, "split zip"}},
+    {S_INIT("7z\xBC\xAF\x27\x1C"), 0, {FORMAT_7Z, "7z"}},
+
+    {S_INIT("Rar!\x1A\x07"), 0, {FORMAT_UNSUPPORTED, "RAR"}},
+    {S_INIT("\x1F\x9D"), 0, {FORMAT_UNSUPPORTED, "compress (.Z)"}},
+    {S_INIT("LZIP\1"), 0, {FORMAT_UNSUPPORTED, "lzip"}},
+    {S_INIT("LRZI\0"), 0, {FORMAT_UNSUPPORTED, "lrzip"}},
+    {S_INIT("\x89LZO\0"), 0, {FORMAT_UNSUPPORTED, "lzop"}},
+    {S_INIT("\x02\x21\x4C\x18"), 0, {FORMAT_UNSUPPORTED, "legacy lz4"}},
+    {S_INIT("\xFF\6\0\0sNaPpY"), 0, {FORMAT_UNSUPPORTED, "Snappy"}},
+    {S_INIT("MSCF\0\0\0\0"), 0, {FORMAT_UNSUPPORTED, "cabinet"}},
+    {S_INIT("\xC7\x71"), 0, {FORMAT_UNSUPPORTED, "cpio"}},
+    {S_INIT("xar!\0"), 0, {FORMAT_UNSUPPORTED, "xar"}},
+    {S_INIT("LPKSHHRH"), 0, {FORMAT_UNSUPPORTED, "systemd journal"}},
+    {S_INIT("Salted__"), 0, {FORMAT_UNSUPPORTED, "OpenSSL encryption"}},
+    {S_INIT("age-encryption.org/"), 0, {FORMAT_UNSUPPORTED, "age encryption"}},
+    {S_INIT("version https://git-lfs."), 0, {FORMAT_UNSUPPORTED, "Git LFS pointer"}},
+
+    {S_INIT("\177ELF"), 0, {FORMAT_NO_LOG, "executable or core dump"}},
+    {S_INIT("\xCF\xFA\xED\xFE"), 0, {FORMAT_NO_LOG, "executable or core dump"}},
+    {S_INIT("\xCA\xFE\xBA\xBE"), 0, {FORMAT_NO_LOG, "executable or core dump"}},
+    {S_INIT("MZ\x90\0"), 0, {FORMAT_NO_LOG, "executable or core dump"}},
+    {S_INIT("MDMP\x93\xA7"), 0, {FORMAT_NO_LOG, "executable or core dump"}},
+    {S_INIT("JAVA PROFILE 1.0.2\0"), 0, {FORMAT_NO_LOG, "executable or core dump"}},
+    {S_INIT("\0asm\1"), 0, {FORMAT_NO_LOG, "executable or core dump"}},
+    {S_INIT("!<arch>\n"), 0, {FORMAT_NO_LOG, "library or package"}},
+    {S_INIT("\x89PNG\r\n"), 0, {FORMAT_NO_LOG, "image"}},
+    {S_INIT("\xFF\xD8\xFF\xE0"), 0, {FORMAT_NO_LOG, "image"}},
+    {S_INIT("\0\5\26\7\0\2\0\0"), 0, {FORMAT_NO_LOG, "macOS attributes"}},
+};
+
+static bool is_cpio(str head)
+{
+    return (str_starts(head, S("07070")) && head.len > 5 && strchr("127", head.ptr[5]) &&
+            memchr(head.ptr, '\0', head.len) && !memchr(head.ptr, '\n', MIN(head.len, 76)));
+}
+
+static bool is_bzip2(str head)
+{
+    str block = str_skip(head, 4);
+
+    return str_starts(head, S("BZh")) &&
+           (str_starts(S("1AY&SY"), str_head(block, 6)) || str_starts(block, S("\x17rE8P\x90")));
+}
+
+/* Old tars have no magic, and damage can hit it; the checksum field has a form all its own. */
+static bool is_tar_header(str head)
+{
+    enum { CHECKSUM_OFFSET = 148, CHECKSUM_DIGITS = 6 };
+    str field = str_skip(head, CHECKSUM_OFFSET);
+
+    if (field.len < CHECKSUM_DIGITS + 2 || head.ptr[99] != '\0')
+        return false;
+    for (size_t i = 0; i < CHECKSUM_DIGITS; i++) {
+        if (!char_is_digit(field.ptr[i]))
+            return false;
+    }
+    return str_starts(str_skip(field, CHECKSUM_DIGITS), S("\0 "));
+}
+
+/* Only at the very start: a log that quotes a report is still a log. */
+static bool is_own_report(str head)
+{
+    static const char *const openings[] = {
+        "{\"format\":\"memgate-",
+        "<?xmlversion=\"1.0\"encoding=\"UTF-8\"?><testsuitesname=\"memgate\"",
+        "<!DOCTYPEhtml><!--memgatereport-->",
+        "<!--memgatereport-->",
+        "/*memgatereport*/",
+    };
+    char squeezed[64];
+    size_t length = 0;
+
+    for (size_t i = 0; i < head.len && length < sizeof squeezed; i++) {
+        if ((unsigned char)head.ptr[i] > ' ')
+            squeezed[length++] = head.ptr[i];
+    }
+    for (size_t i = 0; i < COUNT_OF(openings); i++) {
+        if (str_starts((str){squeezed, length}, str_of(openings[i])))
+            return true;
+    }
+    return false;
+}
+
+/* Workbooks, ours among them, are zips; the name of the first member tells them apart. */
+static bool is_workbook(str head)
+{
+    enum { NAME_OFFSET = 30 };
+    str member = str_skip(head, NAME_OFFSET);
+
+    return str_starts(head, S("PK\3\4")) && (str_starts(member, S("[Content_Types].xml")) ||
+                                             str_starts(member, S("xl/worksheets/sheet1.xml")));
+}
+
+struct format format_of(str head)
+{
+    if (is_workbook(head))
+        return (struct format){FORMAT_OWN_REPORT, "workbook"};
+    for (size_t i = 0; i < COUNT_OF(signatures); i++) {
+        if (str_starts(str_skip(head, signatures[i].offset), signatures[i].magic))
+            return signatures[i].format;
+    }
+    if (is_tar_header(head))
+        return (struct format){FORMAT_TAR, "tar"};
+    if (is_bzip2(head))
+        return (struct format){FORMAT_CODEC, "bzip2", &codec_bzip2};
+    if (is_cpio(head))
+        return (struct format){FORMAT_UNSUPPORTED, "cpio"};
+    if (is_own_report(head))
+        return (struct format){FORMAT_OWN_REPORT, "memgate report"};
+    return (struct format){FORMAT_LOG};
+}
+
+bool format_name_is_packed(str name)
+{
+    static const char *const endings[] = {"gz",  "tgz", "zst", "tzst", "xz",  "txz", "lzma", "bz2",
+                                          "tbz", "lz4", "zip", "7z",   "tar", "rar", "br"};
+    str ending;
+
+    if (!str_cut_last(str_base_name(name), S("."), NULL, &ending))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (str_eq_nocase(ending, str_of(endings[i])))
+            return true;
+    }
+    return false;
+}
+
+static bool is_cut_magic(str head)
+{
+    for (size_t i = 0; head.len && i < COUNT_OF(signatures); i++) {
+        const struct signature *it = &signatures[i];
+
+        if (!it->offset && it->format.kind <= FORMAT_7Z && *head.ptr && str_starts(it->magic, head))
+            return true;
+    }
+    return false;
+}
+
+static bool is_text(str head)
+{
+    size_t controls = 0;
+
+    for (size_t i = 0; i < head.len; i++) {
+        unsigned char c = (unsigned char)head.ptr[i];
+
+        controls += c < ' ' && (!c || !strchr("\a\b\t\n\f\r\x1B", c));
+    }
+    /* About one byte in ten of compressed data is such a control. */
+    return controls * 50 < head.len &&
+           (head.len == READER_HEAD_BYTES || str_contains(head, S("\n")));
+}
+
+void format_check_remnant(str name, str head, struct fault *fault)
+{
+    bool is_packed = format_name_is_packed(name);
+
+    if (is_cut_magic(head) || (is_packed && !head.len))
+        fault_set(fault, FAULT_TRUNCATED,
+                  "the file ends before its first header does; let its writer finish, or copy it "
+                  "again");
+    else if (is_packed && !is_text(head))
+        fault_set(fault, FAULT_UNREADABLE,
+                  "the file is named as an archive, but is neither text nor a format that memgate "
+                  "reads; copy or create it again");
+}

@@ -1,0 +1,22 @@
+/* Which files to read: --include, --exclude and --shard. */
+#ifndef MEMGATE_INPUT_SELECTION_H
+#define MEMGATE_INPUT_SELECTION_H
+
+#include <stdbool.h>
+
+#include "base/vec.h"
+
+struct selection {
+    VEC(const char *) includes, excludes;
+    int shard, shard_count; /* From 1; both are 0 to take every file. */
+};
+
+/* True for every name when there is no --include. */
+bool selection_includes(const struct selection *selection, const char *name);
+bool selection_excludes(const struct selection *selection, const char *name);
+/* Whether all below this folder is excluded, so that it need not be opened. */
+bool selection_excludes_folder(const struct selection *selection, const char *name);
+bool selection_has_share(const struct selection *selection, const char *file_name);
+void selection_release(struct selection *selection);
+
+#endif
