@@ -1,0 +1,67 @@
+/*
+ * How one tool's output becomes results. An analyzer sleeps until a line holds one of its triggers,
+ * then takes lines until it says that it is done. Its state serves one log, on one thread at a
+ * time.
+ */
+#ifndef MEMGATE_ANALYZERS_ANALYZER_H
+#define MEMGATE_ANALYZERS_ANALYZER_H
+
+#include "model/run.h"
+#include "model/settings.h"
+
+enum { TRIGGER_SHORTEST = 10, MOST_TRIGGERS = 64 };
+
+/*
+ * Text between CR or LF bytes; blank lines are never given. It has no colour codes or NUL bytes,
+ * and none of the prefixes that CI systems, terminals and launchers add. Unknown prefixes and
+ * unfinished output may still stand before a message. The slices expire when the callback returns.
+ */
+struct line {
+    str text;
+    int64_t number;
+    /* Bit i is set if the analyzer's i-th trigger is in the line. */
+    uint64_t triggers;
+    /* A hash of the prefixes that name a writer (rank, pod, service, CTest number), or 0. */
+    uint64_t origin;
+    /* Gives the text of the line before, asleep or not; of a very long one, its end. */
+    str (*previous)(const struct line *line);
+};
+
+enum want { WANT_TRIGGER, WANT_NEXT_LINE };
+
+/* The same for every log, and outlives them all. */
+struct analyzer_setup {
+    const struct settings *settings;
+    struct symbols *symbols; /* NULL without --symbols. */
+};
+
+/* The layout that users of the original tool know, for `memgate show`. */
+struct printer {
+    /* Called once if any log holds the tool's output. */
+    void (*print)(const struct run *run, bool verbose, struct buf *out);
+    /* Whether `print` showed tables of this kind; `show` lists the other kinds after it. */
+    bool (*covers)(const struct table_kind *kind);
+    /* Optional: adds the original's sheets to `book`, a table each, named by its kind's title. */
+    void (*sheets)(const struct run *run, struct source *book);
+};
+
+struct analyzer {
+    struct tool tool;
+    /*
+     * Literals of TRIGGER_SHORTEST bytes or more, found in any letter case; ends with NULL. Each
+     * should be rare in ordinary logs. Finding one proves nothing: match the whole form.
+     */
+    const char *const *triggers;
+    size_t state_size; /* Zeroed when the analyzer first wakes in a log. */
+    /* Optional; runs before the first line or bytes. */
+    void (*start)(void *state, const struct analyzer_setup *setup);
+    enum want (*line)(void *state, const struct line *line, struct source *out);
+    /* Optional: a log that starts with `magic` is binary, and only `bytes` gets it, in pieces. */
+    str magic;
+    void (*bytes)(void *state, str bytes, struct source *out);
+    /* Runs if the analyzer woke, also after a read error. Releases what the state holds. */
+    void (*finish)(void *state, struct source *out);
+    const struct printer *printer; /* Optional. */
+};
+
+#endif

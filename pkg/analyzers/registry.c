@@ -1,0 +1,20 @@
+#include "analyzers/registry.h"
+
+/* One line for each folder, which defines `const struct analyzer NAME_analyzer`. */
+/* clang-format off */
+#define ANALYZERS(X) \
+    X(tizenrt) \
+    /* end */
+/* clang-format on */
+
+#define DECLARE(name) extern const struct analyzer name##_analyzer;
+#define ANALYZER_OF(name) &name##_analyzer,
+#define TOOL_OF(name) &name##_analyzer.tool,
+
+ANALYZERS(DECLARE)
+
+const struct analyzer *const registry_analyzers[] = {ANALYZERS(ANALYZER_OF)};
+static const struct tool *const tools[] = {ANALYZERS(TOOL_OF)};
+const struct catalog registry_catalog = {tools, COUNT_OF(tools)};
+
+_Static_assert(COUNT_OF(tools) <= MOST_ANALYZERS, "the scan keeps one bit for each analyzer");

@@ -1,0 +1,143 @@
+#include "scan/dispatch.h"
+
+#include "scan/prefix.h"
+
+enum { LONGEST_PREVIOUS_BYTES = 4096 };
+
+static bool is_break(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
+static str last_line_of(str text)
+{
+    while (text.len && is_break(text.ptr[text.len - 1]))
+        text.len--;
+
+    size_t start = text.len;
+    while (start && !is_break(text.ptr[start - 1]) && text.len - start < LONGEST_PREVIOUS_BYTES)
+        start--;
+    return str_skip(text, start);
+}
+
+static str previous_line(const struct line *line)
+{
+    const struct dispatch *dispatch = (const struct dispatch *)line;
+    str text = last_line_of(dispatch->before_line);
+    uint64_t origin = 0;
+
+    return prefix_strip(text.len ? text : buf_str(&dispatch->last_line), &origin);
+}
+
+void *dispatch_state(struct dispatch *dispatch, size_t analyzer)
+{
+    const struct analyzer *it = dispatch->crew->analyzers[analyzer];
+
+    if (!dispatch->states[analyzer]) {
+        dispatch->states[analyzer] = alloc_zeroed(1, it->state_size);
+        if (it->start)
+            it->start(dispatch->states[analyzer], &dispatch->crew->setup);
+    }
+    return dispatch->states[analyzer];
+}
+
+static void deliver(struct dispatch *dispatch, str raw, const struct hit *hits, size_t hit_count)
+{
+    struct line *line = &dispatch->line;
+    uint32_t takers = dispatch->awake;
+
+    line->origin = 0;
+    line->text = prefix_strip(raw, &line->origin);
+    if (!line->text.len)
+        return;
+    line->number = 1 + (dispatch->line_feeds ? dispatch->line_feeds : dispatch->early_returns);
+    line->previous = previous_line;
+    for (size_t i = 0; i < hit_count; i++)
+        takers |= 1U << hits[i].analyzer;
+    for (; takers; takers &= takers - 1) {
+        size_t index = (size_t)__builtin_ctz(takers);
+
+        line->triggers = 0;
+        for (size_t i = 0; i < hit_count; i++)
+            line->triggers |= (uint64_t)(hits[i].analyzer == index) << hits[i].trigger;
+
+        void *state = dispatch_state(dispatch, index);
+        if (dispatch->crew->analyzers[index]->line(state, line, dispatch->source) == WANT_NEXT_LINE)
+            dispatch->awake |= 1U << index;
+        else
+            dispatch->awake &= ~(1U << index);
+    }
+}
+
+static size_t find_from(str text, size_t from, size_t limit, char c)
+{
+    const char *at = memchr(text.ptr + from, c, limit - from);
+
+    return at ? (size_t)(at - text.ptr) : limit;
+}
+
+static size_t after_last(str text, size_t from, size_t limit, char c)
+{
+    const char *at = memrchr(text.ptr + from, c, limit - from);
+
+    return at ? (size_t)(at - text.ptr) + 1 : from;
+}
+
+static void count_skipped(struct dispatch *dispatch, str skipped, size_t line_feeds)
+{
+    dispatch->line_feeds += (int64_t)line_feeds;
+    for (size_t i = 0; !dispatch->line_feeds && i < skipped.len; i++)
+        dispatch->early_returns += skipped.ptr[i] == '\r';
+}
+
+void dispatch_text(struct dispatch *dispatch, str text, struct survey survey)
+{
+    filter_find(dispatch->crew->filter, text, &dispatch->hits);
+
+    const struct hit *hits = dispatch->hits.list.items;
+    size_t hit = 0, hit_count = dispatch->hits.list.count, at = 0, line_feed = 0;
+    int64_t line_feeds_at_end = dispatch->line_feeds + (int64_t)survey.line_feeds;
+
+    while (at < text.len && (dispatch->awake || hit < hit_count)) {
+        if (!dispatch->awake) {
+            size_t start = after_last(text, at, hits[hit].offset, '\n');
+            str skipped = str_skip(text, at);
+
+            start = after_last(text, start, hits[hit].offset, '\r');
+            skipped.len = start - at;
+            count_skipped(dispatch, skipped, scrub_survey(skipped).line_feeds);
+            at = start;
+        }
+        /* Remembered, because many pieces of a progress bar can stand before one line feed. */
+        if (line_feed <= at)
+            line_feed = find_from(text, at, text.len, '\n');
+
+        size_t end = survey.has_return ? find_from(text, at, line_feed, '\r') : line_feed;
+        size_t first_hit = hit;
+        while (hit < hit_count && hits[hit].offset < end)
+            hit++;
+        dispatch->before_line = str_head(text, at);
+        if (end > at)
+            deliver(dispatch, (str){text.ptr + at, end - at}, hit_count ? hits + first_hit : NULL,
+                    hit - first_hit);
+        if (end < text.len)
+            *(end == line_feed ? &dispatch->line_feeds : &dispatch->early_returns) += 1;
+        at = end + 1;
+    }
+    count_skipped(dispatch, str_skip(text, at), (size_t)(line_feeds_at_end - dispatch->line_feeds));
+
+    str last = last_line_of(text);
+    if (last.len)
+        buf_set(&dispatch->last_line, last);
+}
+
+void dispatch_finish(struct dispatch *dispatch)
+{
+    for (size_t i = 0; i < dispatch->crew->count; i++) {
+        if (dispatch->states[i])
+            dispatch->crew->analyzers[i]->finish(dispatch->states[i], dispatch->source);
+        free(dispatch->states[i]);
+    }
+    buf_release(&dispatch->last_line);
+    vec_release(&dispatch->hits.list);
+}

@@ -1,0 +1,158 @@
+#include "scan/envelope.h"
+
+#include "base/number.h"
+#include "scan/prefix.h"
+
+enum record_style { RECORD_NONE, RECORD_DOCKER, RECORD_CRI, RECORD_GITLAB };
+
+struct record {
+    enum record_style style;
+    str text;
+    size_t channel;
+    bool is_part; /* CRI: more follows. GitLab: it continues the last one. */
+};
+
+/* {"log":"text\n","stream":"stdout","time":"..."} */
+static struct record parse_docker(str rest)
+{
+    str text, tail;
+
+    if (!str_cut_last(rest, S("\",\"stream\":\"std"), &text, &tail))
+        return (struct record){RECORD_DOCKER, rest};
+    return (struct record){RECORD_DOCKER, text, str_starts(tail, S("err"))};
+}
+
+/* After the time: "stdout F text" or "stderr P part"; "00O text" or "01E+more". */
+static struct record parse_stamped(str rest)
+{
+    const char *tag = rest.ptr;
+
+    if ((str_starts(rest, S("stdout ")) || str_starts(rest, S("stderr "))) && rest.len >= 8 &&
+        (tag[7] == 'F' || tag[7] == 'P') && (rest.len == 8 || tag[8] == ' '))
+        return (struct record){RECORD_CRI, str_skip(rest, 9), tag[3] == 'e', tag[7] == 'P'};
+    if (rest.len >= 3 && number_hex_digit(tag[0]) >= 0 && number_hex_digit(tag[1]) >= 0 &&
+        (tag[2] == 'O' || tag[2] == 'E') && (rest.len == 3 || tag[3] == ' ' || tag[3] == '+'))
+        return (struct record){RECORD_GITLAB, str_skip(rest, 4), tag[2] == 'E',
+                               rest.len > 3 && tag[3] == '+'};
+    return (struct record){0};
+}
+
+static struct record parse(str line)
+{
+    str_take(&line, S("\xEF\xBB\xBF"));
+    while (str_take_suffix(&line, S("\r")))
+        continue;
+    if (str_take(&line, S("{\"log\":\"")))
+        return parse_docker(line);
+    return prefix_take_iso_time(&line) ? parse_stamped(line) : (struct record){0};
+}
+
+/* Docker writes other characters as UTF-8, and \u only for controls, <, >, & and invalid bytes. */
+static void add_code_point(struct buf *out, str *text)
+{
+    str digits = str_head(*text, 4);
+    uint64_t code = 0;
+
+    if (!number_take_hex(&digits, &code))
+        return;
+    *text = str_skip(*text, 4);
+    if (code >= 0x80)
+        buf_add(out, S("\xEF\xBF\xBD"));
+    else if (code)
+        buf_add_char(out, (char)code);
+}
+
+/* jansson takes twenty times as long as this, and refuses a record that a kill cut short. */
+static void add_unescaped(struct buf *out, str text)
+{
+    static const char meanings[256] = {
+        ['n'] = '\n', ['r'] = '\r', ['t'] = '\t', ['b'] = '\b', ['f'] = '\f'};
+
+    for (buf_add(out, str_take_field(&text, '\\')); text.len;
+         buf_add(out, str_take_field(&text, '\\'))) {
+        unsigned char letter = (unsigned char)*text.ptr;
+
+        text = str_skip(text, 1);
+        if (letter == 'u')
+            add_code_point(out, &text);
+        else
+            buf_add_char(out, (char)(meanings[letter] ? meanings[letter] : letter));
+    }
+}
+
+static void end_line(struct envelope *envelope, size_t channel, struct buf *out)
+{
+    buf_add(out, buf_str(&envelope->unfinished[channel]));
+    buf_add_char(out, '\n');
+    envelope->unfinished[channel].len = 0;
+    envelope->may_continue[channel] = false;
+    envelope->owed_line_feeds -= envelope->owed_line_feeds > 0;
+}
+
+static void take_record(struct envelope *envelope, const struct record *record, struct buf *out)
+{
+    struct buf *line = &envelope->unfinished[record->channel];
+    bool ends = record->style == RECORD_CRI && !record->is_part;
+
+    if (record->style == RECORD_DOCKER) {
+        add_unescaped(line, record->text);
+        ends = str_ends(buf_str(line), S("\n"));
+        line->len -= ends;
+    } else {
+        buf_add(line, record->text);
+    }
+    envelope->owed_line_feeds++;
+    envelope->may_continue[record->channel] = record->style == RECORD_GITLAB;
+    if (ends)
+        end_line(envelope, record->channel, out);
+}
+
+void envelope_open(struct envelope *envelope, str lines, struct buf *out)
+{
+    while (lines.len) {
+        str line = str_take_field(&lines, '\n');
+        struct record record = parse(line);
+
+        for (size_t channel = 0; channel < ENVELOPE_CHANNELS; channel++) {
+            bool is_new_line = channel == record.channel && !record.is_part;
+
+            if (envelope->may_continue[channel] && (is_new_line || !record.style))
+                end_line(envelope, channel, out);
+        }
+        size_t held = 0;
+        for (size_t channel = 0; channel < ENVELOPE_CHANNELS; channel++)
+            held += envelope->unfinished[channel].len || envelope->may_continue[channel];
+        for (; envelope->owed_line_feeds > held; envelope->owed_line_feeds--)
+            buf_add_char(out, '\n');
+
+        if (record.style) {
+            take_record(envelope, &record, out);
+        } else {
+            buf_add(out, line);
+            buf_add_char(out, '\n');
+        }
+    }
+}
+
+bool envelope_is_in(str text)
+{
+    while (text.len) {
+        if (parse(str_take_field(&text, '\n')).style)
+            return true;
+    }
+    return false;
+}
+
+size_t envelope_held_bytes(const struct envelope *envelope)
+{
+    return MAX(envelope->unfinished[0].len, envelope->unfinished[1].len);
+}
+
+void envelope_flush(struct envelope *envelope, struct buf *out)
+{
+    for (size_t channel = 0; channel < ENVELOPE_CHANNELS; channel++) {
+        if (envelope->unfinished[channel].len)
+            end_line(envelope, channel, out);
+        buf_release(&envelope->unfinished[channel]);
+    }
+}

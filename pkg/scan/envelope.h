@@ -1,0 +1,31 @@
+/*
+ * Logs whose lines are records around the real text: docker's json-file, CRI, and GitLab with time
+ * stamps. They split long lines, so they are opened before the filter looks for triggers.
+ */
+#ifndef MEMGATE_SCAN_ENVELOPE_H
+#define MEMGATE_SCAN_ENVELOPE_H
+
+#include "base/buf.h"
+
+enum { ENVELOPE_CHANNELS = 2 };
+
+/* Standard output and standard error each have a line of their own under way. Zero is empty. */
+struct envelope {
+    struct buf unfinished[ENVELOPE_CHANNELS];
+    bool may_continue[ENVELOPE_CHANNELS]; /* GitLab says only on the next record whether it does. */
+    size_t owed_line_feeds;
+};
+
+/* Whether any line of `text` is such a record. */
+bool envelope_is_in(str text);
+/*
+ * Adds the text of whole `lines` to `out`; lines that are no records stay as they are. Blank lines
+ * make up for joined records, so that line numbers stay those of the file.
+ */
+void envelope_open(struct envelope *envelope, str lines, struct buf *out);
+/* The size of the longest line under way. */
+size_t envelope_held_bytes(const struct envelope *envelope);
+/* Adds the lines still under way to `out`, and frees them. */
+void envelope_flush(struct envelope *envelope, struct buf *out);
+
+#endif

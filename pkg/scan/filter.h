@@ -1,0 +1,24 @@
+/* Finds every analyzer's triggers in a block, without splitting it into lines. */
+#ifndef MEMGATE_SCAN_FILTER_H
+#define MEMGATE_SCAN_FILTER_H
+
+#include "analyzers/analyzer.h"
+
+struct hit {
+    uint32_t offset; /* Of a byte inside the trigger. */
+    uint8_t analyzer, trigger;
+};
+
+struct hits {
+    VEC(struct hit) list;
+};
+
+struct filter;
+
+/* Read-only once made, so that threads share it. */
+struct filter *filter_create(const struct analyzer *const *analyzers, size_t count);
+void filter_destroy(struct filter *filter);
+/* Replaces `hits` with those of `text`, by rising offset. */
+void filter_find(const struct filter *filter, str text, struct hits *hits);
+
+#endif

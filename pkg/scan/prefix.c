@@ -1,0 +1,236 @@
+#include "scan/prefix.h"
+
+#include "base/alloc.h"
+#include "base/hash.h"
+#include "base/pattern.h"
+
+enum { LONGEST_PREFIX = 200, MOST_PREFIXES = 16 };
+
+/* In `shape`, '9' stands for any digit. */
+static inline bool take_shape(str *line, str shape)
+{
+    if (line->len < shape.len)
+        return false;
+    for (size_t i = 0; i < shape.len; i++) {
+        if (shape.ptr[i] == '9' ? !char_is_digit(line->ptr[i]) : shape.ptr[i] != line->ptr[i])
+            return false;
+    }
+    *line = str_skip(*line, shape.len);
+    return true;
+}
+
+static inline size_t take_digits(str *line)
+{
+    size_t count = 0;
+
+    while (count < line->len && char_is_digit(line->ptr[count]))
+        count++;
+    *line = str_skip(*line, count);
+    return count;
+}
+
+/* Moves *line to `rest` if a space or the end of the line comes next. */
+static inline bool end_prefix(str *line, str rest)
+{
+    if (rest.len && !str_take(&rest, S(" ")))
+        return false;
+    *line = rest;
+    return true;
+}
+
+static inline bool take_clock(str *line)
+{
+    if (!take_shape(line, S("99:99:99")))
+        return false;
+    if (take_shape(line, S(".9")) || take_shape(line, S(",9")))
+        take_digits(line);
+    return true;
+}
+
+static inline bool take_date_and_clock(str *line)
+{
+    str rest = *line;
+
+    if (!take_shape(&rest, S("9999-99-99")) ||
+        !(str_take(&rest, S("T")) || str_take(&rest, S(" "))) || !take_clock(&rest))
+        return false;
+    if (!str_take(&rest, S("Z")) && (take_shape(&rest, S("+99")) || take_shape(&rest, S("-99")))) {
+        str_take(&rest, S(":"));
+        take_digits(&rest);
+    }
+    *line = rest;
+    return true;
+}
+
+bool prefix_take_iso_time(str *line)
+{
+    str rest = *line;
+
+    return rest.len > 10 && rest.ptr[10] == 'T' && take_date_and_clock(&rest) &&
+           end_prefix(line, rest);
+}
+
+static bool name_writer(str *line, str rest, uint64_t *origin)
+{
+    str prefix = str_trim(str_head(*line, line->len - rest.len));
+
+    if (!end_prefix(line, rest))
+        return false;
+    *origin = hash_str(*origin, prefix);
+    return true;
+}
+
+/* "[  12.345678]" and "[  +2.640115]" from kernels and devices; not a task row's "[  431]". */
+static bool is_uptime(str text)
+{
+    text = str_trim_left(text);
+    str_take(&text, S("+"));
+    if (!take_digits(&text) || !str_take(&text, S(".")))
+        return false;
+    text = str_trim_left(text);
+    return take_digits(&text) && !text.len;
+}
+
+/* "[Di Aug 12 03:54:03 2025]", "[0 00:01:02.345]": any language, but always with a clock. */
+static bool has_clock(str text)
+{
+    for (; text.len >= 8; text = str_skip(text, 1)) {
+        if (text.ptr[2] == ':' && take_clock(&text))
+            return true;
+    }
+    return false;
+}
+
+static bool take_bracket(str *line, uint64_t *origin)
+{
+    enum { LONGEST_STAMP = 40 };
+    str rest = str_skip(*line, 1), inside;
+
+    if (!take_date_and_clock(&rest) || !str_take(&rest, S("]"))) {
+        if (!str_cut(str_head(str_skip(*line, 1), LONGEST_PREFIX), S("]"), &inside, NULL))
+            return false;
+        rest = str_skip(*line, inside.len + 2);
+        if (pattern_take(&(str){inside.ptr, inside.len}, "rank%d%$", NULL))
+            return str_take(&rest, S(":")) && name_writer(line, rest, origin);
+        if (str_starts(inside, S("pod/")))
+            return name_writer(line, rest, origin);
+        if (inside.len > LONGEST_STAMP || !(is_uptime(inside) || has_clock(inside)))
+            return false;
+    }
+    /* A device's own clock has no space after it. */
+    str_take(&rest, S(" "));
+    *line = rest;
+    return true;
+}
+
+/* A date or a clock, or CTest's "12: ". */
+static bool take_numeric(str *line, uint64_t *origin)
+{
+    enum { LONGEST_TEST_NUMBER = 5 };
+    str rest = *line;
+    size_t digits = take_digits(&rest);
+
+    if (digits <= LONGEST_TEST_NUMBER && str_take(&rest, S(":")) && name_writer(line, rest, origin))
+        return true;
+    if (digits == 4)
+        return prefix_take_iso_time(line);
+    rest = *line;
+    /* Jenkins' page, when copied, has two spaces after the clock. */
+    return digits == 2 && take_clock(&rest) &&
+           (str_take(&rest, S("  ")) ? (*line = rest, true) : end_prefix(line, rest));
+}
+
+/* Ray's "(Worker pid=12) " and "(Worker pid=12, ip=10.0.0.1) ". */
+static bool take_ray_worker(str *line, uint64_t *origin)
+{
+    str name;
+
+    return str_cut(str_head(*line, LONGEST_PREFIX), S(")"), &name, NULL) &&
+           str_contains(name, S("pid=")) &&
+           name_writer(line, str_skip(*line, name.len + 1), origin);
+}
+
+/* vLLM's "ERROR 01-02 03:04:05 engine.py:67] ", also with the file in brackets. */
+static bool take_python_logger(str *line, str after_level)
+{
+    str place;
+
+    if (!take_shape(&after_level, S(" 99-99 ")) || !take_clock(&after_level))
+        return false;
+    place = str_take_word(&after_level);
+    return str_ends(place, S("]")) && end_prefix(line, after_level);
+}
+
+/* Compose's "web-1  | ". Tables have bars too, so the name must end in its replica number. */
+static bool take_service(str *line, str name, uint64_t *origin)
+{
+    str rest = str_trim_left(str_skip(*line, name.len));
+    size_t end = name.len;
+
+    while (end && char_is_digit(name.ptr[end - 1]))
+        end--;
+    if (end == name.len || end < 2 || (name.ptr[end - 1] != '-' && name.ptr[end - 1] != '_') ||
+        !str_take(&rest, S("|")) || !end_prefix(line, rest))
+        return false;
+    /* Its padding changes as services start, so only the name tells the writer. */
+    *origin = hash_str(*origin, name);
+    return true;
+}
+
+static bool take_worded(str *line, uint64_t *origin)
+{
+    const char *space = memchr(line->ptr, ' ', MIN(line->len, LONGEST_PREFIX));
+    str word = str_head(*line, space ? (size_t)(space - line->ptr) : 0);
+
+    if (!word.len)
+        return false;
+    if (char_is_digit(space[-1]))
+        return take_service(line, word, origin);
+    return space[-1] >= 'A' && space[-1] <= 'Z' &&
+           take_python_logger(line, str_skip(*line, word.len));
+}
+
+/* "job<TAB>step<TAB>" before the time stamp, from `gh run view --log`. */
+static bool take_job_and_step(str *line, uint64_t *origin)
+{
+    str rest = *line;
+
+    if (!memchr(line->ptr, '\t', MIN(line->len, LONGEST_PREFIX)))
+        return false;
+
+    str job = str_take_field(&rest, '\t');
+    str_take_field(&rest, '\t');
+    str_take(&rest, S("\xEF\xBB\xBF"));
+    if (!prefix_take_iso_time(&rest))
+        return false;
+    *origin = hash_str(*origin, job);
+    *line = rest;
+    return true;
+}
+
+static bool take_prefix(str *line, uint64_t *origin)
+{
+    char first = *line->ptr;
+
+    if (first == '[')
+        return take_bracket(line, origin);
+    if (char_is_digit(first))
+        return take_numeric(line, origin);
+    if (char_is_letter(first))
+        return take_worded(line, origin);
+    if (first == '(')
+        return take_ray_worker(line, origin);
+    if (first == '#')
+        return str_take(line, S("##[error]")) || str_take(line, S("##[warning]")) ||
+               str_take(line, S("##[group]")) || str_take(line, S("##[endgroup]"));
+    return str_take(line, S("\xEF\xBB\xBF"));
+}
+
+str prefix_strip(str line, uint64_t *origin)
+{
+    if (line.len)
+        take_job_and_step(&line, origin);
+    for (int i = 0; i < MOST_PREFIXES && line.len && take_prefix(&line, origin); i++)
+        continue;
+    return line;
+}

@@ -1,0 +1,98 @@
+#include "scan/scan.h"
+
+#include <pthread.h>
+
+#include "scan/scanner.h"
+
+struct scan {
+    struct crew crew;
+    int64_t max_log_bytes;
+    pthread_mutex_t lock;
+    struct run *run;
+};
+
+static void add_fault(struct source *source, const struct fault *fault)
+{
+    static const enum problem_kind kinds[] = {
+        [FAULT_UNREADABLE] = PROBLEM_UNREADABLE,
+        [FAULT_TRUNCATED] = PROBLEM_TRUNCATED,
+        [FAULT_LIMIT] = PROBLEM_LIMIT,
+    };
+
+    if (fault)
+        source_problem(source, kinds[fault->kind], 0, "%s", fault->message);
+}
+
+static void keep(struct scan *scan, struct source *source, struct input_name name)
+{
+    source->order = name.order;
+    source_seal(source);
+    pthread_mutex_lock(&scan->lock);
+    vec_push(&scan->run->sources, source);
+    pthread_mutex_unlock(&scan->lock);
+}
+
+static void on_log(void *context, struct input_name name, struct reader *reader)
+{
+    struct scan *scan = context;
+    struct source *source = source_create(str_of(name.text));
+    struct scanner scanner;
+    bool is_too_large = false;
+
+    scanner_start(&scanner, &scan->crew, source, reader_head(reader));
+    for (str block; !is_too_large && (block = reader_next(reader)).len;) {
+        str allowed = str_head(block, (size_t)(scan->max_log_bytes - source->bytes));
+
+        is_too_large = allowed.len < block.len;
+        source->bytes += (int64_t)allowed.len;
+        scanner_feed(&scanner, allowed);
+    }
+    if (is_too_large)
+        source_problem(source, PROBLEM_LIMIT, 0,
+                       "the log is larger than %s, and the rest was not read; raise --max-log-size",
+                       units_bytes(scan->max_log_bytes).text);
+    add_fault(source, reader_fault(reader));
+    scanner_finish(&scanner);
+    /* Such as a tar without members, which must not count as a clean log. */
+    if (source->bytes && !scanner.has_text)
+        source->skipped = "only NUL bytes";
+    keep(scan, source, name);
+}
+
+static void on_other(void *context, struct input_name name, const char *what,
+                     const struct fault *fault)
+{
+    struct source *source = source_create(str_of(name.text));
+
+    source->skipped = what;
+    add_fault(source, fault);
+    keep(context, source, name);
+}
+
+bool scan_paths(struct run *run, const char *const *paths, size_t count,
+                const struct input_options *options, const struct analyzer_setup *setup,
+                struct error *err)
+{
+    struct listing listing = {0};
+    bool listed = walk_paths(&listing, paths, count, &options->selection, err);
+
+    if (listed) {
+        struct filter *filter = filter_create(registry_analyzers, registry_catalog.count);
+        struct scan scan = {
+            .crew = {registry_analyzers, registry_catalog.count, filter, *setup},
+            .max_log_bytes = options->max_log_bytes,
+            .lock = PTHREAD_MUTEX_INITIALIZER,
+            .run = run,
+        };
+
+        input_read(&listing, options, &(struct input_visitor){on_log, on_other, &scan});
+        filter_destroy(filter);
+        run_sort(run);
+        run->is_shard = options->selection.shard_count > 0;
+        if (run->is_shard)
+            vec_push(&run->shards, (struct shard){listing.digest, options->selection.shard,
+                                                  options->selection.shard_count});
+    }
+    listing_release(&listing);
+    return listed;
+}

@@ -1,0 +1,132 @@
+#include "scan/scanner.h"
+
+void scanner_start(struct scanner *scanner, const struct crew *crew, struct source *source,
+                   str head)
+{
+    *scanner = (struct scanner){.dispatch = {.crew = crew, .source = source}};
+    for (size_t i = 0; i < crew->count; i++) {
+        if (crew->analyzers[i]->magic.len && str_starts(head, crew->analyzers[i]->magic))
+            scanner->binary_taker = i + 1;
+    }
+    scanner->is_enveloped = envelope_is_in(head);
+}
+
+static void report_overlong_line(struct scanner *scanner)
+{
+    source_problem(scanner->dispatch.source, PROBLEM_LIMIT, scanner->dispatch.line_feeds + 1,
+                   "a line is longer than %d MiB, and was not read; if this file is no log, leave "
+                   "it out with --exclude",
+                   SCANNER_LONGEST_LINE_BYTES >> 20);
+}
+
+static void take_opened(struct scanner *scanner, str text, struct survey survey)
+{
+    if (survey.has_escape) {
+        scanner->without_escapes.len = 0;
+        scrub_escapes(&scanner->without_escapes, text);
+        text = buf_str(&scanner->without_escapes);
+    }
+    if (text.len)
+        dispatch_text(&scanner->dispatch, text, survey);
+}
+
+static void take_from_envelope(struct scanner *scanner)
+{
+    take_opened(scanner, buf_str(&scanner->opened), scrub_survey(buf_str(&scanner->opened)));
+    scanner->opened.len = 0;
+}
+
+static void take_lines(struct scanner *scanner, str lines, struct survey survey)
+{
+    if (!scanner->is_enveloped) {
+        take_opened(scanner, lines, survey);
+        return;
+    }
+    envelope_open(&scanner->envelope, lines, &scanner->opened);
+    if (envelope_held_bytes(&scanner->envelope) > SCANNER_LONGEST_LINE_BYTES) {
+        report_overlong_line(scanner);
+        envelope_flush(&scanner->envelope, &scanner->opened);
+    }
+    take_from_envelope(scanner);
+}
+
+static void add_to_unfinished(struct scanner *scanner, str more)
+{
+    if (!scanner->in_overlong_line &&
+        scanner->unfinished.len + more.len > SCANNER_LONGEST_LINE_BYTES) {
+        report_overlong_line(scanner);
+        scanner->in_overlong_line = true;
+        scanner->unfinished.len = 0;
+    }
+    if (!scanner->in_overlong_line)
+        buf_add(&scanner->unfinished, more);
+}
+
+static void take_unfinished(struct scanner *scanner)
+{
+    str line = buf_str(&scanner->unfinished);
+
+    take_lines(scanner, line, scrub_survey(line));
+    scanner->unfinished.len = 0;
+    scanner->in_overlong_line = false;
+}
+
+/* The first line ends an unfinished one, and the last starts one. The rest is read in place. */
+static void split_lines(struct scanner *scanner, str text, struct survey survey)
+{
+    bool returns_break = survey.has_return && !scanner->is_enveloped;
+    const char *first = memchr(text.ptr, '\n', text.len), *last = memrchr(text.ptr, '\n', text.len);
+
+    if (returns_break) {
+        const char *first_return = memchr(text.ptr, '\r', text.len);
+        const char *last_return = memrchr(text.ptr, '\r', text.len);
+
+        first = first && first < first_return ? first : first_return;
+        last = last && last > last_return ? last : last_return;
+    }
+    if (first) {
+        add_to_unfinished(scanner, (str){text.ptr, (size_t)(first - text.ptr)});
+        buf_add_char(&scanner->unfinished, *first);
+        take_unfinished(scanner);
+        survey.line_feeds -= *first == '\n';
+        take_lines(scanner, (str){first + 1, (size_t)(last - first)}, survey);
+        text = str_skip(text, (size_t)(last + 1 - text.ptr));
+    }
+    add_to_unfinished(scanner, text);
+}
+
+void scanner_feed(struct scanner *scanner, str bytes)
+{
+    struct dispatch *dispatch = &scanner->dispatch;
+
+    if (scanner->binary_taker) {
+        size_t taker = scanner->binary_taker - 1;
+
+        scanner->has_text = true;
+        dispatch->crew->analyzers[taker]->bytes(dispatch_state(dispatch, taker), bytes,
+                                                dispatch->source);
+        return;
+    }
+    struct survey survey = scrub_survey(bytes);
+    if (survey.has_nul) {
+        scanner->without_nuls.len = 0;
+        scrub_nuls(&scanner->without_nuls, bytes);
+        bytes = buf_str(&scanner->without_nuls);
+    }
+    if (bytes.len) {
+        scanner->has_text = true;
+        split_lines(scanner, bytes, survey);
+    }
+}
+
+void scanner_finish(struct scanner *scanner)
+{
+    take_unfinished(scanner);
+    envelope_flush(&scanner->envelope, &scanner->opened);
+    take_from_envelope(scanner);
+    dispatch_finish(&scanner->dispatch);
+    buf_release(&scanner->unfinished);
+    buf_release(&scanner->without_nuls);
+    buf_release(&scanner->opened);
+    buf_release(&scanner->without_escapes);
+}

@@ -1,0 +1,18 @@
+/* Bytes that can stand inside a trigger, and so must go before the filter sees a block. */
+#ifndef MEMGATE_SCAN_SCRUB_H
+#define MEMGATE_SCAN_SCRUB_H
+
+#include "base/buf.h"
+
+struct survey {
+    size_t line_feeds;
+    bool has_nul, has_escape, has_return;
+};
+
+/* One fast pass that says whether any scrubbing is needed. */
+struct survey scrub_survey(str text);
+/* Both add `text` to `out`, less its NUL bytes or its terminal escape sequences. */
+void scrub_nuls(struct buf *out, str text);
+void scrub_escapes(struct buf *out, str text);
+
+#endif
