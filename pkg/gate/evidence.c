@@ -1,0 +1,141 @@
+/* Rule 5: what should be among the logs, and whether all of them could be read. */
+#include "gate/judgement.h"
+
+static void judge_requirement(struct judgement *judgement, const struct requirement *it)
+{
+    const char *subject = it->tool ? it->tool->name : it->sources;
+    struct check check = {text_format(&judgement->run->arena, "require %s", subject)};
+
+    if (it->tool && run_saw(judgement->run, it->tool)) {
+        checks_add(judgement, check, "%s output is among the logs.", it->tool->title);
+    } else if (it->tool) {
+        checks_add_missing(judgement, check, subject,
+                           "%s output is required, but no log holds any; see that the tool ran "
+                           "and that its logs are given.",
+                           it->tool->title);
+    } else {
+        int64_t logs = tally_measure(judgement, &run_metrics[METRIC_LOGS], it->sources).logs;
+
+        if (logs >= it->at_least)
+            checks_add(judgement, check, "%s matches %s log%s; at least %s must.", it->sources,
+                       units_count(logs).text, text_plural(logs), units_count(it->at_least).text);
+        else
+            checks_add_missing(judgement, check, subject,
+                               "%s matches %s log%s, but at least %s must; see which tests did "
+                               "not run.",
+                               it->sources, units_count(logs).text, text_plural(logs),
+                               units_count(it->at_least).text);
+    }
+}
+
+static void judge_baseline_tools(struct judgement *judgement)
+{
+    VEC_EACH (const struct tool *const, tool, &judgement->accepted->tools) {
+        if (!(*tool)->expected_again || run_saw(judgement->run, *tool))
+            continue;
+
+        struct check check = {text_format(&judgement->run->arena, "baseline %s", (*tool)->name)};
+        checks_add_missing(judgement, check, (*tool)->name,
+                           "The baseline had %s output and this run has none; see that the tool "
+                           "ran, or write a new baseline without the old one.",
+                           (*tool)->title);
+    }
+}
+
+static int by_job_and_index(const void *left, const void *right)
+{
+    const struct shard *a = left, *b = right;
+
+    return a->job != b->job       ? COMPARE(a->job, b->job)
+           : a->count != b->count ? COMPARE(a->count, b->count)
+                                  : COMPARE(a->index, b->index);
+}
+
+static void report_absent_shards(struct judgement *judgement, const struct shard *shards,
+                                 size_t present, bool has_other_jobs)
+{
+    struct buf absent = {0};
+    size_t next = 0;
+
+    for (int index = 1; index <= shards->count; index++) {
+        if (next < present && shards[next].index == index)
+            next++;
+        else
+            buf_printf(&absent, "%s%d/%d", absent.len ? ", " : "", index, shards->count);
+    }
+    checks_add_missing(judgement, (struct check){"shards"}, "shards",
+                       "The results of shard %.200s are absent; see why that job left none%s.",
+                       buf_cstr(&absent),
+                       has_other_jobs ? ", or why it saw other files than the rest" : "");
+    buf_release(&absent);
+}
+
+static void judge_shards(struct judgement *judgement)
+{
+    struct run *run = judgement->run;
+
+    vec_sort(&run->shards, by_job_and_index);
+    for (size_t first = 0, end = 0; first < run->shards.count; first = end) {
+        const struct shard *shards = run->shards.items;
+
+        while (end < run->shards.count && shards[end].job == shards[first].job &&
+               shards[end].count == shards[first].count)
+            end++;
+        if (end - first < (size_t)shards[first].count)
+            report_absent_shards(judgement, &shards[first], end - first,
+                                 end - first < run->shards.count);
+    }
+}
+
+void evidence_judge(struct judgement *judgement)
+{
+    struct run *run = judgement->run;
+
+    VEC_EACH (const struct requirement, requirement, &judgement->policy->requirements)
+        judge_requirement(judgement, requirement);
+    if (run->is_shard)
+        return;
+    if (judgement->accepted)
+        judge_baseline_tools(judgement);
+    judge_shards(judgement);
+    if (!run_value(run, &run_metrics[METRIC_LOGS]))
+        vec_push(&run->problems,
+                 (struct problem){PROBLEM_MISSING, "input", 0,
+                                  "There are no logs at all; check the paths, --include and "
+                                  "--exclude."});
+}
+
+static bool recognised_any(const struct run *run)
+{
+    VEC_EACH (struct source *const, source, &run->sources) {
+        if ((*source)->tools.count)
+            return true;
+    }
+    return false;
+}
+
+void evidence_conclude(struct judgement *judgement)
+{
+    struct run *run = judgement->run;
+    int64_t logs = run_value(run, &run_metrics[METRIC_LOGS]), holding = 0;
+    int64_t problems = (int64_t)run->problems.count;
+    const char *trouble = "";
+
+    VEC_EACH (struct problem, problem, &run->problems) {
+        problem->allowed = checks_is_allowed(judgement->policy, problem);
+        holding += !problem->allowed;
+    }
+    if (holding)
+        trouble = text_format(&run->arena, "; %s problem%s the result unproven",
+                              units_count(holding).text, holding == 1 ? " leaves" : "s leave");
+    else if (problems)
+        trouble = text_format(&run->arena, "; %s problem%s allowed", units_count(problems).text,
+                              problems == 1 ? " is" : "s are");
+    checks_add(judgement,
+               (struct check){"input", holding    ? CHECK_ERROR
+                                       : problems ? CHECK_WARN
+                                                  : CHECK_PASS},
+               "Read %s log%s (%s)%s%s.", units_count(logs).text, text_plural(logs),
+               units_bytes(run_value(run, &run_metrics[METRIC_BYTES])).text,
+               recognised_any(run) ? "" : "; no tool's output was recognised", trouble);
+}

@@ -1,0 +1,74 @@
+/* What a team asks of a run, from memgate.yml and from options. Zero is the default policy. */
+#ifndef MEMGATE_GATE_POLICY_H
+#define MEMGATE_GATE_POLICY_H
+
+#include "base/error.h"
+#include "model/settings.h"
+#include "model/source.h"
+
+/* How far a figure may rise. */
+struct margin {
+    int64_t amount; /* In the figure's unit, or in parts of PERCENT_SCALE. */
+    bool is_percent;
+};
+
+/* Each limit is NUMBER_NONE where the rule does not set it. */
+struct rule {
+    const struct metric *metric;
+    const char *sources; /* A glob, or NULL for every log. */
+    int64_t max, warn;
+    struct margin max_increase;
+};
+
+struct suppression {
+    const char *match; /* A glob, or NULL to go by the fingerprint. */
+    uint64_t fingerprint;
+    const char *reason;
+    const char *until; /* The last day, as "2027-06-30"; or NULL. */
+};
+
+/* Either a tool, or logs. */
+struct requirement {
+    const struct tool *tool;
+    const char *sources;
+    int64_t at_least;
+};
+
+struct allowance {
+    enum problem_kind problem;
+    const char *sources; /* A glob, or NULL. */
+};
+
+struct policy {
+    struct arena arena;
+    VEC(struct rule) rules;
+    struct margin tolerance; /* An amount is in bytes, and so holds for leaks alone. */
+    VEC(struct suppression) suppressions;
+    VEC(struct requirement) requirements;
+    VEC(struct allowance) allowances;
+    struct settings settings;
+};
+
+/* Adds what the YAML says. An error starts with "FILE:LINE: ". */
+bool policy_read(struct policy *policy, const struct catalog *catalog, const char *file_name,
+                 str yaml, struct error *err);
+void policy_release(struct policy *policy);
+
+/* The pieces that the file and the options share. An error names the nearest valid word. */
+const struct metric *policy_parse_metric(const struct catalog *catalog, str name,
+                                         struct error *err);
+const struct tool *policy_parse_tool(const struct catalog *catalog, str name, struct error *err);
+bool policy_parse_value(enum unit unit, str text, int64_t *value, struct error *err);
+bool policy_parse_margin(enum unit unit, str text, struct margin *margin, struct error *err);
+/* "METRIC=VALUE", from --max or --max-increase. */
+bool policy_add_rule(struct policy *policy, const struct catalog *catalog, str text,
+                     bool is_increase, struct error *err);
+bool policy_require_tool(struct policy *policy, const struct catalog *catalog, str name,
+                         struct error *err);
+bool policy_allow(struct policy *policy, str problem, const char *sources, struct error *err);
+
+struct rule rule_on(const struct metric *metric);
+/* The highest value that the margin lets `base` rise to. */
+int64_t margin_limit(struct margin margin, int64_t base);
+
+#endif

@@ -1,0 +1,289 @@
+#include "gate/policy.h"
+
+#include <time.h>
+
+#include "base/nearest.h"
+#include "gate/yaml_reader.h"
+
+enum { MOST_KEYS = 64 };
+
+struct reading {
+    struct yaml_reader yaml;
+    struct policy *policy;
+    const struct catalog *catalog;
+};
+
+/* In these, an absent node leaves the output as it is. */
+
+static bool read_text(struct reading *reading, const yaml_node_t *node, const char **out)
+{
+    str text;
+
+    if (!node || !yaml_text(&reading->yaml, node, &text))
+        return !node;
+    *out = text_clean(&reading->policy->arena, text);
+    return true;
+}
+
+static bool read_value(struct reading *reading, const yaml_node_t *node, enum unit unit,
+                       int64_t *value)
+{
+    str text;
+
+    if (!node || !yaml_text(&reading->yaml, node, &text))
+        return !node;
+    return policy_parse_value(unit, text, value, reading->yaml.err) ||
+           yaml_blame(&reading->yaml, node);
+}
+
+static bool read_margin(struct reading *reading, const yaml_node_t *node, enum unit unit,
+                        struct margin *margin)
+{
+    str text;
+
+    if (!node || !yaml_text(&reading->yaml, node, &text))
+        return !node;
+    return policy_parse_margin(unit, text, margin, reading->yaml.err) ||
+           yaml_blame(&reading->yaml, node);
+}
+
+static bool read_rule(struct reading *reading, yaml_node_t *node)
+{
+    enum { METRIC, SOURCES, LIMIT, WARN, INCREASE, KEYS };
+    static const char *const keys[KEYS] = {"metric", "sources", "max", "warn", "max_increase"};
+    struct yaml_reader *yaml = &reading->yaml;
+    yaml_node_t *field[KEYS];
+    str name;
+
+    if (!yaml_fields(yaml, node, keys, KEYS, "key", field))
+        return false;
+    if (!field[METRIC])
+        return yaml_fail(yaml, node, "a rule needs a 'metric'");
+    if (!yaml_text(yaml, field[METRIC], &name))
+        return false;
+
+    struct rule rule = rule_on(policy_parse_metric(reading->catalog, name, yaml->err));
+    if (!rule.metric)
+        return yaml_blame(yaml, field[METRIC]);
+    if (!field[LIMIT] && !field[WARN] && !field[INCREASE])
+        return yaml_fail(yaml, node, "a rule needs 'max', 'warn' or 'max_increase'");
+    if (!read_text(reading, field[SOURCES], &rule.sources) ||
+        !read_value(reading, field[LIMIT], rule.metric->unit, &rule.max) ||
+        !read_value(reading, field[WARN], rule.metric->unit, &rule.warn) ||
+        !read_margin(reading, field[INCREASE], rule.metric->unit, &rule.max_increase))
+        return false;
+    if (field[LIMIT] && field[WARN] && rule.warn > rule.max)
+        return yaml_fail(yaml, field[WARN], "'warn' is above 'max', so it could never warn");
+    vec_push(&reading->policy->rules, rule);
+    return true;
+}
+
+static bool read_tolerance(struct reading *reading, const yaml_node_t *node)
+{
+    struct margin *tolerance = &reading->policy->tolerance;
+    str text;
+
+    if (!node || !read_margin(reading, node, UNIT_BYTES, tolerance) ||
+        !yaml_text(&reading->yaml, node, &text))
+        return !node;
+    return !tolerance->amount || !char_is_digit(text.ptr[text.len - 1]) ||
+           yaml_fail(&reading->yaml, node,
+                     "a bare number could be bytes, events or a ratio; write a percentage such as "
+                     "10%%, or a size such as 4 KiB");
+}
+
+static bool is_date(const char *text)
+{
+    struct tm day = {0};
+    char again[16] = "";
+
+    /* A day that the month lacks comes back as another date. */
+    return strptime(text, "%Y-%m-%d", &day) && timegm(&day) != -1 &&
+           strftime(again, sizeof again, "%Y-%m-%d", &day) == 10 && !strcmp(text, again);
+}
+
+static bool read_suppression(struct reading *reading, yaml_node_t *node)
+{
+    enum { MATCH, FINGERPRINT, REASON, UNTIL, KEYS };
+    static const char *const keys[KEYS] = {"match", "fingerprint", "reason", "until"};
+    struct yaml_reader *yaml = &reading->yaml;
+    struct suppression it = {0};
+    const char *fingerprint = NULL;
+    yaml_node_t *field[KEYS];
+
+    if (!yaml_fields(yaml, node, keys, KEYS, "key", field) ||
+        !read_text(reading, field[MATCH], &it.match) ||
+        !read_text(reading, field[FINGERPRINT], &fingerprint) ||
+        !read_text(reading, field[REASON], &it.reason) ||
+        !read_text(reading, field[UNTIL], &it.until))
+        return false;
+    if (!it.match == !fingerprint)
+        return yaml_fail(yaml, node, "a suppression needs either 'match' or 'fingerprint'");
+    if (!it.reason)
+        return yaml_fail(yaml, node, "a suppression needs a 'reason'");
+
+    str digits = str_of(fingerprint);
+    if (fingerprint &&
+        (digits.len != 16 || !number_take_hex(&digits, &it.fingerprint) || digits.len))
+        return yaml_fail(yaml, field[FINGERPRINT], "a fingerprint is 16 hexadecimal digits");
+    if (it.until && !is_date(it.until))
+        return yaml_fail(yaml, field[UNTIL], "'%.40s' is not a date such as 2027-06-30", it.until);
+    vec_push(&reading->policy->suppressions, it);
+    return true;
+}
+
+static bool read_requirement(struct reading *reading, yaml_node_t *node)
+{
+    enum { SOURCES, AT_LEAST, KEYS };
+    static const char *const keys[KEYS] = {"sources", "at_least"};
+    struct yaml_reader *yaml = &reading->yaml;
+    struct requirement it = {.at_least = 1};
+    yaml_node_t *field[KEYS];
+    str name;
+
+    if (node->type == YAML_SCALAR_NODE)
+        return yaml_text(yaml, node, &name) &&
+               (policy_require_tool(reading->policy, reading->catalog, name, yaml->err) ||
+                yaml_blame(yaml, node));
+    if (!yaml_fields(yaml, node, keys, KEYS, "key", field) ||
+        !read_text(reading, field[SOURCES], &it.sources) ||
+        !read_value(reading, field[AT_LEAST], UNIT_COUNT, &it.at_least))
+        return false;
+    if (!it.sources || !it.at_least)
+        return yaml_fail(yaml, node, "name an analyzer, or 'sources' with 'at_least' of 1 or more");
+    vec_push(&reading->policy->requirements, it);
+    return true;
+}
+
+static bool read_allowance(struct reading *reading, yaml_node_t *node)
+{
+    enum { PROBLEM, SOURCES, KEYS };
+    static const char *const keys[KEYS] = {"problem", "sources"};
+    struct yaml_reader *yaml = &reading->yaml;
+    yaml_node_t *field[KEYS] = {node};
+    const char *sources = NULL;
+    str name;
+
+    if (node->type != YAML_SCALAR_NODE && !yaml_fields(yaml, node, keys, KEYS, "key", field))
+        return false;
+    if (!field[PROBLEM])
+        return yaml_fail(yaml, node, "say which 'problem' to allow");
+    return read_text(reading, field[SOURCES], &sources) && yaml_text(yaml, field[PROBLEM], &name) &&
+           (policy_allow(reading->policy, name, sources, yaml->err) ||
+            yaml_blame(yaml, field[PROBLEM]));
+}
+
+static bool read_words(struct reading *reading, yaml_node_t *node, struct setting_value *value)
+{
+    const struct setting *setting = value->setting;
+    struct yaml_reader *yaml = &reading->yaml;
+    bool is_list = setting->type == SETTING_LIST;
+    size_t count = is_list ? yaml_item_count(node) : 1;
+    const char **words = arena_new(&reading->policy->arena, const char *, count + 1);
+
+    value->words = words;
+    for (size_t i = 0; i < count; i++) {
+        const yaml_node_t *item = is_list ? yaml_item(yaml, node, i) : node;
+
+        if (!read_text(reading, item, &words[i]))
+            return false;
+        if (setting->choices &&
+            nearest_pick(str_of(words[i]), setting->choices, MOST_KEYS, "value", yaml->err) < 0)
+            return yaml_blame(yaml, item);
+    }
+    return true;
+}
+
+static bool read_flag(struct reading *reading, const yaml_node_t *node, int64_t *flag)
+{
+    static const char *const spellings[] = {"false", "true", "no", "yes", "off", "on"};
+    str text;
+
+    if (!yaml_text(&reading->yaml, node, &text))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        if (str_eq_nocase(text, str_of(spellings[i]))) {
+            *flag = (int64_t)(i % 2);
+            return true;
+        }
+    }
+    return yaml_fail(&reading->yaml, node, "write true or false");
+}
+
+static bool read_setting(struct reading *reading, yaml_node_t *node, const struct setting *setting)
+{
+    struct setting_value value = {setting};
+    bool ok = setting->type == SETTING_NUMBER ? read_value(reading, node, UNIT_COUNT, &value.number)
+              : setting->type == SETTING_FLAG ? read_flag(reading, node, &value.number)
+                                              : read_words(reading, node, &value);
+
+    if (ok && setting->type == SETTING_NUMBER && value.number < setting->least)
+        return yaml_fail(&reading->yaml, node, "'%s' must be at least %s", setting->name,
+                         units_count(setting->least).text);
+    vec_push(&reading->policy->settings.values, value);
+    return ok;
+}
+
+static bool read_settings(struct reading *reading, const yaml_node_t *node, const struct tool *tool)
+{
+    const char *keys[MOST_KEYS] = {0};
+    yaml_node_t *field[MOST_KEYS];
+    size_t count = 0;
+
+    for (; tool->settings && tool->settings[count].name; count++)
+        keys[count] = tool->settings[count].name;
+
+    bool ok = yaml_fields(&reading->yaml, node, keys, count, "setting", field);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = !field[i] || read_setting(reading, field[i], &tool->settings[i]);
+    return ok;
+}
+
+static bool read_analyzers(struct reading *reading, const yaml_node_t *node)
+{
+    const struct catalog *catalog = reading->catalog;
+    const char *keys[MOST_KEYS] = {0};
+    yaml_node_t *field[MOST_KEYS];
+    size_t count = 0;
+
+    for (; count < catalog->count; count++)
+        keys[count] = catalog->tools[count]->name;
+
+    bool ok = yaml_fields(&reading->yaml, node, keys, count, "analyzer", field);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = read_settings(reading, field[i], catalog->tools[i]);
+    return ok;
+}
+
+static bool read_each(struct reading *reading, yaml_node_t *list,
+                      bool (*read_item)(struct reading *reading, yaml_node_t *item))
+{
+    for (size_t i = 0; i < yaml_item_count(list); i++) {
+        if (!read_item(reading, yaml_item(&reading->yaml, list, i)))
+            return false;
+    }
+    return true;
+}
+
+bool policy_read(struct policy *policy, const struct catalog *catalog, const char *file_name,
+                 str yaml, struct error *err)
+{
+    enum { RULES, TOLERANCE, SUPPRESS, REQUIRE, ALLOW, ANALYZERS, KEYS };
+    static const char *const keys[KEYS] = {"rules",   "tolerance", "suppress",
+                                           "require", "allow",     "analyzers"};
+    struct reading reading = {{file_name, err}, policy, catalog};
+    yaml_node_t *root, *field[KEYS];
+
+    if (!yaml_open(&reading.yaml, yaml, &root))
+        return false;
+
+    bool ok = yaml_fields(&reading.yaml, root, keys, KEYS, "key", field) &&
+              read_each(&reading, field[RULES], read_rule) &&
+              read_tolerance(&reading, field[TOLERANCE]) &&
+              read_each(&reading, field[SUPPRESS], read_suppression) &&
+              read_each(&reading, field[REQUIRE], read_requirement) &&
+              read_each(&reading, field[ALLOW], read_allowance) &&
+              read_analyzers(&reading, field[ANALYZERS]);
+    yaml_document_delete(&reading.yaml.document);
+    return ok;
+}
