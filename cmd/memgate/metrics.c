@@ -1,0 +1,49 @@
+#include "analyzers/registry.h"
+#include "terminal.h"
+
+static void add_metrics(struct buf *out, const struct metric *metrics)
+{
+    static const char *const combines[] = {
+        [COMBINE_SUM] = "sum", [COMBINE_MAX] = "max", [COMBINE_MIN] = "min"};
+
+    for (const struct metric *it = metrics; it->name; it++) {
+        buf_printf(out, "  %-34s%-9s%-5s%s", it->name, unit_names[it->unit], combines[it->combine],
+                   it->meaning);
+        if (it->total != KIND_NOTE)
+            buf_printf(out, "; adds to %s", metric_total_of(it->total)->name);
+        buf_add_char(out, '\n');
+    }
+}
+
+static void add_settings(struct buf *out, const struct setting *settings)
+{
+    for (const struct setting *it = settings; it && it->name; it++) {
+        buf_printf(out, "  setting %-40s%s", it->name, it->meaning);
+        if (it->type == SETTING_NUMBER)
+            buf_printf(out, " (default: %s)", units_count(it->fallback).text);
+        if (it->type == SETTING_FLAG)
+            buf_printf(out, " (default: %s)", it->fallback ? "true" : "false");
+        buf_add_char(out, '\n');
+    }
+}
+
+enum status command_metrics(const struct options *options)
+{
+    struct buf text = {0};
+
+    if (options->operands.list.count) {
+        terminal_say("metrics takes no arguments");
+        return STATUS_ERROR;
+    }
+    buf_add(&text, S("Each metric has a unit, a way to combine over logs, and a meaning.\n\n"
+                     "Every run\n"));
+    add_metrics(&text, run_metrics);
+    for (size_t i = 0; i < registry_catalog.count; i++) {
+        const struct tool *tool = registry_catalog.tools[i];
+
+        buf_printf(&text, "\n%s: %s %s\n", tool->name, tool->title, tool->reads);
+        add_metrics(&text, tool->metrics);
+        add_settings(&text, tool->settings);
+    }
+    return terminal_finish(&text);
+}

@@ -1,0 +1,130 @@
+#include "setup.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <sys/stat.h>
+
+#include "analyzers/common/symbols.h"
+#include "analyzers/registry.h"
+#include "base/pattern.h"
+#include "progress.h"
+#include "scan/scan.h"
+
+#define DEFAULT_POLICY "memgate.yml"
+enum { MOST_JOBS = 1024 };
+
+bool setup_jobs(const struct options *options, int *jobs, struct error *err)
+{
+    const char *text = options_value(options, OPTION_JOBS);
+    str rest = str_of(text);
+    int64_t count = 1;
+    cpu_set_t cpus;
+
+    if (!text && sched_getaffinity(0, sizeof cpus, &cpus) == 0)
+        count = CPU_COUNT(&cpus);
+    if (text && (!pattern_take(&rest, "%d%$", &count) || count < 1 || count > MOST_JOBS)) {
+        error_set(err, "give a number from 1 to %d", MOST_JOBS);
+        return options_blame(OPTION_JOBS, text, err);
+    }
+    *jobs = (int)count;
+    return true;
+}
+
+static bool read_policy_file(const char *path, struct policy *policy, struct error *err)
+{
+    struct buf yaml = {0};
+    struct stat status;
+
+    if (!path && lstat(DEFAULT_POLICY, &status) != 0 && errno == ENOENT)
+        return true;
+    path = path ? path : DEFAULT_POLICY;
+
+    bool ok = (input_read_whole(&yaml, path, err) || error_prefix(err, "policy %s", path)) &&
+              policy_read(policy, &registry_catalog, path, buf_str(&yaml), err);
+    buf_release(&yaml);
+    return ok;
+}
+
+static bool add_option(struct policy *policy, enum option_id id, str value, struct error *err)
+{
+    bool ok = true;
+
+    if (id == OPTION_MAX || id == OPTION_MAX_INCREASE)
+        return policy_add_rule(policy, &registry_catalog, value, id == OPTION_MAX_INCREASE, err);
+    while (ok && value.len) {
+        str name = str_trim(str_take_field(&value, ','));
+
+        ok = id == OPTION_REQUIRE ? policy_require_tool(policy, &registry_catalog, name, err)
+                                  : policy_allow(policy, name, NULL, err);
+    }
+    return ok;
+}
+
+bool setup_policy(const struct options *options, struct policy *policy, struct error *err)
+{
+    static const enum option_id ids[] = {OPTION_MAX, OPTION_MAX_INCREASE, OPTION_REQUIRE,
+                                         OPTION_ALLOW};
+
+    if (!read_policy_file(options_value(options, OPTION_POLICY), policy, err))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        VEC_EACH (const char *const, value, &options->values[ids[i]].list) {
+            if (!add_option(policy, ids[i], str_of(*value), err))
+                return options_blame(ids[i], *value, err);
+        }
+    }
+    return true;
+}
+
+static bool parse_shard(const char *text, struct selection *selection, struct error *err)
+{
+    str rest = str_of(text);
+    int64_t index = 0, count = 0;
+
+    if (text && (!pattern_take(&rest, "%d/%d%$", &index, &count) || index < 1 || index > count ||
+                 count > MOST_SHARDS)) {
+        error_set(err, "write I/N, with I from 1 to N and N up to %d", MOST_SHARDS);
+        return options_blame(OPTION_SHARD, text, err);
+    }
+    selection->shard = (int)index;
+    selection->shard_count = (int)count;
+    return true;
+}
+
+static bool parse_input(const struct options *options, struct input_options *input,
+                        struct error *err)
+{
+    const char *size = options_value(options, OPTION_MAX_LOG_SIZE);
+
+    VEC_EACH (const char *const, glob, &options->values[OPTION_INCLUDE].list)
+        vec_push(&input->selection.includes, *glob);
+    VEC_EACH (const char *const, glob, &options->values[OPTION_EXCLUDE].list)
+        vec_push(&input->selection.excludes, *glob);
+    if (!options->operands.list.count)
+        return error_set(err, "name a file, a folder or an archive, or - for standard input");
+    if (size && !policy_parse_value(UNIT_BYTES, str_of(size), &input->max_log_bytes, err))
+        return options_blame(OPTION_MAX_LOG_SIZE, size, err);
+    return setup_jobs(options, &input->jobs, err) &&
+           parse_shard(options_value(options, OPTION_SHARD), &input->selection, err);
+}
+
+bool setup_scan(const struct options *options, const struct policy *policy, struct run *run,
+                struct error *err)
+{
+    const struct words *paths = &options->operands, *elves = &options->values[OPTION_SYMBOLS];
+    struct input_options input = {.max_log_bytes = INPUT_DEFAULT_MAX_LOG_BYTES};
+    struct analyzer_setup setup = {.settings = &policy->settings};
+    bool ok = parse_input(options, &input, err);
+
+    if (ok && elves->list.count) {
+        setup.symbols = symbols_open(elves->list.items, elves->list.count, err);
+        ok = setup.symbols != NULL;
+    }
+    if (progress_start() && !options_value(options, OPTION_QUIET))
+        input.progress = progress_update;
+    ok = ok && scan_paths(run, paths->list.items, paths->list.count, &input, &setup, err);
+    progress_clear();
+    symbols_close(setup.symbols);
+    selection_release(&input.selection);
+    return ok;
+}

@@ -1,0 +1,94 @@
+"""Runs the binary in a scratch folder, as a user would."""
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "fixtures"
+BINARY = os.environ.get("MEMGATE", str(ROOT / "build/memgate"))
+SANITIZED = bool(os.environ.get("MEMGATE_SANITIZE"))
+SANITIZER_STATUS = 99
+
+
+def environment(**more):
+    """Without the variables of a CI system that may be running these tests."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("GITHUB_")}
+    return kept | {f"{tool}_OPTIONS": f"exitcode={SANITIZER_STATUS}" for tool in ("ASAN", "UBSAN", "TSAN")} | more
+
+
+def genlogs(folder, kind, *options):
+    """Returns a synthetic log and its true metrics."""
+    truth = Path(folder) / "truth.json"
+    command = [sys.executable, "-B", ROOT / "tests/genlogs", kind, "--truth", truth, *map(str, options)]
+    log = subprocess.run(command, check=True, capture_output=True).stdout
+    metrics = json.loads(truth.read_text())
+    truth.unlink()
+    return log, metrics
+
+
+class Outcome:
+    def __init__(self, process, out=None):
+        self.status = process.returncode
+        self.stdout = process.stdout.decode()
+        self.stderr = process.stderr.decode()
+        self.out = out
+        assert self.status in (0, 1, 2, 3), self.stderr
+        written = out and (out / "results.json").is_file()
+        self.results = json.loads((out / "results.json").read_text()) if written else None
+
+    @property
+    def metrics(self):
+        return self.results["metrics"]
+
+    @property
+    def findings(self):
+        return self.results["findings"]
+
+    @property
+    def problems(self):
+        """Their kinds."""
+        return [problem["kind"] for problem in self.results["problems"]]
+
+    @property
+    def sources(self):
+        """The names of the logs that were read."""
+        return [source["name"] for source in self.results["sources"] if "skipped" not in source]
+
+    def check(self, name):
+        (found,) = [check for check in self.results["checks"] if check["name"] == name]
+        return found
+
+    def tables(self, kind):
+        """Each table of this kind, as a list of rows by column title."""
+        kinds = {it["name"]: [column["title"] for column in it["columns"]] for it in self.results["table_kinds"]}
+        return [[dict(zip(kinds[kind], row)) for row in table["rows"]]
+                for source in self.results["sources"] for table in source.get("tables", []) if table["kind"] == kind]
+
+
+class Memgate:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def write(self, name, content):
+        """Returns the name, to pass as an argument."""
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    def run(self, *arguments, stdin=b"", env=None, out=None, **popen):
+        process = subprocess.run([BINARY, *map(str, arguments)], cwd=self.folder, input=stdin, capture_output=True,
+                                 env=environment(**(env or {})), timeout=300, **popen)
+        return Outcome(process, out and self.folder / out)
+
+    def check(self, *arguments, out="out", **options):
+        return self.run("check", "--out", out, *arguments, out=out, **options)
+
+    def merge(self, *arguments, out="merged", **options):
+        return self.run("merge", "--out", out, *arguments, out=out, **options)
+
+    def check_text(self, content, *arguments, **options):
+        """Checks one log with this content."""
+        return self.check(self.write("test.log", content), "--format", "json", *arguments, **options)

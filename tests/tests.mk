@@ -1,0 +1,48 @@
+# Tests and linters.
+
+TEST_PACKAGES = libcmocka-dev python3-pytest python3-junitparser python3-openpyxl python3-html5lib \
+	python3-jsonschema python3-yaml libxml2-utils cmark-gfm valgrind zstd xz-utils bzip2 lz4 zip \
+	libarchive-tools
+LINT_PACKAGES = clang-format clang-tidy flake8 shellcheck
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/test_*.c)))
+UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+PYTEST = MEMGATE=$(abspath $(BUILD)/memgate) MEMGATE_SANITIZE=$(SANITIZE) \
+	$(PYTHON) -B -m pytest -q -p no:cacheprovider
+
+.PHONY: test unit e2e lint lint-deps format
+
+test: unit e2e
+e2e: | $(filter unit,$(MAKECMDGOALS:test=unit))
+
+unit: $(UNIT_TESTS)
+	@for test in $^; do $$test || exit 1; done
+
+e2e: $(BUILD)/memgate
+	$(PYTEST) tests/e2e $(PYTEST_FLAGS)
+
+$(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(UNIT_SUPPORT) $(PKG_OBJECTS)
+	@$(LINK) -o $@ $^ $(LIBS) -lcmocka
+
+C_FILES := $(sort $(shell find cmd pkg tests -name '*.[ch]'))
+SCRIPTS = $(shell grep -rlE -m1 '^\#!/(usr/)?bin/(env )?(ba)?sh' .ci $(wildcard .github) cmd templates tests)
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
+
+lint: $(TIDY_STAMPS)
+	@clang-format --dry-run --Werror $(C_FILES)
+	@tests/check-layers
+	@$(PYTHON) -m flake8 tests
+	@shellcheck $(SCRIPTS)
+	@echo "lint: clean"
+
+# The object brings in the headers' dependencies, and the compiler's own warnings.
+$(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy | $(filter lint-deps,$(MAKECMDGOALS))
+	@echo "  TIDY $<"
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@mv $@.log $@
+
+lint-deps: | $(filter deps,$(MAKECMDGOALS))
+	@.ci/install-packages $(LINT_PACKAGES)
+
+format:
+	clang-format -i $(C_FILES)
