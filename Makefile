@@ -70,6 +70,7 @@ BUILD_PACKAGES = build-essential pkg-config libarchive-dev zlib1g-dev libisal-de
 deps:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
 
+include cmd/memgate/dist/dist.mk
 include tests/tests.mk
 
 -include $(shell find $(BUILD)/pkg $(BUILD)/cmd $(BUILD)/tests -name '*.d' 2>/dev/null)

@@ -7,6 +7,7 @@
 
 #include "analyzers/registry.h"
 #include "gate/gate.h"
+#include "github.h"
 #include "input/input.h"
 #include "output.h"
 #include "report/report.h"
@@ -108,6 +109,7 @@ static void announce(struct hearing *hearing)
     signal(SIGPIPE, SIG_IGN);
     terminal_print(&text, &ignored);
     buf_release(&text);
+    github_announce(&hearing->run);
     if (hearing->terms.accepts_today && !hearing->new_baseline)
         terminal_say("no baseline was written, because the run has problems that are not allowed");
 }

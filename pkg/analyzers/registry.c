@@ -4,6 +4,12 @@
 /* clang-format off */
 #define ANALYZERS(X) \
     X(tizenrt) \
+    X(singlestore) \
+    X(memscope) \
+    X(valgrind) \
+    X(sanitizer) \
+    X(kernel) \
+    X(runtime) \
     /* end */
 /* clang-format on */
 

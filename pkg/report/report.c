@@ -27,3 +27,8 @@ bool report_export(const struct source *book, const struct run *run, const char 
     (void)book, (void)run, (void)path;
     return error_set(err, "this build writes no workbooks");
 }
+
+void report_markdown(struct buf *out, const struct run *run)
+{
+    buf_printf(out, "<!-- memgate report -->\n## memgate: %s\n", verdict_names[run->verdict]);
+}

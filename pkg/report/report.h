@@ -20,6 +20,8 @@ void report_prepare(void);
 
 /* The summary for a terminal or a job log. */
 void report_console(struct buf *out, const struct run *run, bool colour);
+/* The text of summary.md, always under 1 MiB. */
+void report_markdown(struct buf *out, const struct run *run);
 /* One table as aligned text, with its title. Unless `verbose`, a long one is cut short. */
 void report_table_text(struct buf *out, const struct table *table, bool verbose);
 /* The end of `show`: the findings with their stacks, and what was read. It names no verdict. */
