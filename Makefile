@@ -53,8 +53,8 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 $(BUILD)/templates.o: $(TEMPLATES) templates/embed.sh $(BUILD)/flags
 	@templates/embed.sh $(TEMPLATES) | $(COMPILE) -x c -c -o $@ -
 
-# Changes only when the flags do, and then rebuilds everything. Waits for `deps` if that is a goal.
-$(BUILD)/flags: FORCE | $(filter deps,$(MAKECMDGOALS))
+# Changes only when the flags do, and then rebuilds everything. Waits for goals that install.
+$(BUILD)/flags: FORCE | $(filter deps clients-deps,$(MAKECMDGOALS))
 	@$(PKG_CONFIG) --print-errors --exists $(LIBRARIES) || \
 		{ echo "A library is missing; 'make deps' installs them all." >&2; exit 1; }
 	@mkdir -p $(@D)
@@ -72,5 +72,6 @@ deps:
 
 include cmd/memgate/dist/dist.mk
 include tests/tests.mk
+include tests/clients/clients.mk
 
 -include $(shell find $(BUILD)/pkg $(BUILD)/cmd $(BUILD)/tests -name '*.d' 2>/dev/null)

@@ -1,0 +1,29 @@
+# Tests that need large clients, or whole builds: `make clients-deps test-clients`.
+
+CLIENT_PACKAGES = git jq clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross dpkg-dev man-db \
+	bash-completion groovy rsync iproute2 shellcheck
+# Debian has none of these. Any one of the three installers will do.
+CONDA_PACKAGES = act=0.2.87 actionlint=1.7.12 zizmor=1.23
+CONDA ?= $(firstword $(shell for it in micromamba mamba conda; do command -v $$it; done))
+CLIENT_TOOLS ?= build/clients
+
+.PHONY: clients-deps client-packages test-clients
+
+clients-deps: client-packages $(CLIENT_TOOLS)/installed
+
+# After the other goals that install, because apt-get takes one caller at a time.
+client-packages: | $(filter deps lint-deps,$(MAKECMDGOALS))
+	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(CLIENT_PACKAGES)
+
+$(CLIENT_TOOLS)/installed: tests/clients/clients.mk
+	@test -n "$(CONDA)" || { echo "$(CONDA_PACKAGES) come from conda-forge;" \
+		"install micromamba, mamba or conda first." >&2; exit 1; }
+	rm -rf $(@D)
+	$(CONDA) create -q -y -p $(abspath $(@D)) --override-channels -c conda-forge $(CONDA_PACKAGES)
+	@touch $@
+
+test-clients: $(BUILD)/memgate | $(filter clients-deps,$(MAKECMDGOALS))
+	CLIENT_TOOLS=$(abspath $(CLIENT_TOOLS)) PYTHONPATH=$(abspath tests/e2e) \
+		$(PYTEST) tests/clients $(PYTEST_FLAGS)
+
+-include tests/clients/reports.mk
