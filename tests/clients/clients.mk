@@ -4,7 +4,7 @@ CLIENT_PACKAGES = git jq clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross dpkg-
 	bash-completion groovy rsync iproute2 shellcheck
 # Debian has none of these. Any one of the three installers will do.
 CONDA_PACKAGES = act=0.2.87 actionlint=1.7.12 zizmor=1.23
-CONDA ?= $(firstword $(shell for it in micromamba mamba conda; do command -v $$it; done))
+CONDA ?= $(firstword $(shell for it in micromamba mamba conda; do command -v $$it; done; true))
 CLIENT_TOOLS ?= build/clients
 
 .PHONY: clients-deps client-packages test-clients
