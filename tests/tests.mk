@@ -46,3 +46,5 @@ lint-deps: | $(filter deps,$(MAKECMDGOALS))
 
 format:
 	clang-format -i $(C_FILES)
+
+include tests/fuzz/fuzz.mk

@@ -5,7 +5,8 @@
 
 enum { LONGEST_NAME_IN_A_SENTENCE = 200 };
 
-static void add(struct judgement *judgement, struct check check, const char *format, va_list args)
+__attribute__((format(printf, 3, 0))) static void
+add(struct judgement *judgement, struct check check, const char *format, va_list args)
 {
     struct arena *arena = &judgement->run->arena;
     uint64_t key = hash_str(0, str_of(check.name));

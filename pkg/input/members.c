@@ -17,7 +17,7 @@ struct members {
     struct format format;
     struct archive *archive;
     struct reader *input;
-    bool input_ended, broken;
+    bool is_open, input_ended, broken;
     int spool_fd;
     struct trailer trailer;
     int64_t entries, data_end;
@@ -56,7 +56,8 @@ static void report_error(struct members *members, struct fault *fault)
     str_take_suffix(&reason, S("\n"));
     if (!fault->kind && reader_fault(members->input))
         *fault = *reader_fault(members->input);
-    else if (archive_read_has_encrypted_entries(members->archive) > 0)
+    /* Asked about an archive that did not open, libarchive crashes. */
+    else if (members->is_open && archive_read_has_encrypted_entries(members->archive) > 0)
         fault_set(fault, FAULT_UNREADABLE, "it is encrypted; pack the logs without a password");
     else if (members->format.kind != FORMAT_7Z && members->input_ended)
         report_cut(members, fault);
@@ -159,7 +160,9 @@ struct members *members_open(struct format format, struct reader *input, int see
     members->spool_fd = -1;
     members->trailer.is_zip = format.kind == FORMAT_ZIP;
     members->archive = alloc_checked(archive_read_new());
-    if ((format.kind == FORMAT_7Z ? open_7z(members, seekable_fd) : open_streamed(members)) < 0) {
+    members->is_open =
+        (format.kind == FORMAT_7Z ? open_7z(members, seekable_fd) : open_streamed(members)) >= 0;
+    if (!members->is_open) {
         report_error(members, &members->fault);
         members->broken = true;
     }

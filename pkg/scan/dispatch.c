@@ -1,5 +1,6 @@
 #include "scan/dispatch.h"
 
+#include "scan/envelope.h"
 #include "scan/prefix.h"
 
 enum { LONGEST_PREVIOUS_BYTES = 4096 };
@@ -20,13 +21,24 @@ static str last_line_of(str text)
     return str_skip(text, start);
 }
 
+static str undecorated(str raw, uint64_t *origin, struct buf *scratch)
+{
+    enum { SHORTEST_STAMP_BYTES = 20 };
+    str text = prefix_strip(raw, origin);
+
+    if (envelope_open_stray(&text, raw.len - text.len >= SHORTEST_STAMP_BYTES, scratch))
+        text = prefix_strip(text, origin);
+    return text;
+}
+
 static str previous_line(const struct line *line)
 {
-    const struct dispatch *dispatch = (const struct dispatch *)line;
+    struct dispatch *dispatch = (struct dispatch *)line;
     str text = last_line_of(dispatch->before_line);
     uint64_t origin = 0;
 
-    return prefix_strip(text.len ? text : buf_str(&dispatch->last_line), &origin);
+    return undecorated(text.len ? text : buf_str(&dispatch->last_line), &origin,
+                       &dispatch->opened_previous);
 }
 
 void *dispatch_state(struct dispatch *dispatch, size_t analyzer)
@@ -47,7 +59,7 @@ static void deliver(struct dispatch *dispatch, str raw, const struct hit *hits, 
     uint32_t takers = dispatch->awake;
 
     line->origin = 0;
-    line->text = prefix_strip(raw, &line->origin);
+    line->text = undecorated(raw, &line->origin, &dispatch->opened);
     if (!line->text.len)
         return;
     line->number = 1 + (dispatch->line_feeds ? dispatch->line_feeds : dispatch->early_returns);
@@ -139,5 +151,7 @@ void dispatch_finish(struct dispatch *dispatch)
         free(dispatch->states[i]);
     }
     buf_release(&dispatch->last_line);
+    buf_release(&dispatch->opened);
+    buf_release(&dispatch->opened_previous);
     vec_release(&dispatch->hits.list);
 }

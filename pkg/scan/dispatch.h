@@ -25,6 +25,7 @@ struct dispatch {
     int64_t early_returns; /* Number the lines of a log that has no line feed. */
     str before_line;       /* Of the current text, all that precedes the current line. */
     struct buf last_line;  /* Of earlier texts. */
+    struct buf opened, opened_previous; /* Hold the text of stray records. */
     struct hits hits;
 };
 

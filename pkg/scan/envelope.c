@@ -2,6 +2,9 @@
 
 #include "base/number.h"
 #include "scan/prefix.h"
+#include "scan/scrub.h"
+
+#define DOCKER_OPENING S("{\"log\":\"")
 
 enum record_style { RECORD_NONE, RECORD_DOCKER, RECORD_CRI, RECORD_GITLAB };
 
@@ -42,7 +45,7 @@ static struct record parse(str line)
     str_take(&line, S("\xEF\xBB\xBF"));
     while (str_take_suffix(&line, S("\r")))
         continue;
-    if (str_take(&line, S("{\"log\":\"")))
+    if (str_take(&line, DOCKER_OPENING))
         return parse_docker(line);
     return prefix_take_iso_time(&line) ? parse_stamped(line) : (struct record){0};
 }
@@ -132,6 +135,30 @@ void envelope_open(struct envelope *envelope, str lines, struct buf *out)
             buf_add_char(out, '\n');
         }
     }
+}
+
+bool envelope_open_stray(str *line, bool was_stamped, struct buf *scratch)
+{
+    if (str_take(line, DOCKER_OPENING)) {
+        struct buf text = {0};
+
+        add_unescaped(&text, parse_docker(*line).text);
+        scratch->len = 0;
+        scrub_escapes(scratch, buf_str(&text));
+        buf_release(&text);
+        for (size_t i = 0; i < scratch->len; i++) {
+            if (scratch->ptr[i] == '\r' || scratch->ptr[i] == '\n')
+                scratch->ptr[i] = ' ';
+        }
+        *line = buf_str(scratch);
+        while (str_take_suffix(line, S(" ")))
+            continue;
+        return true;
+    }
+    struct record record = was_stamped ? parse_stamped(*line) : (struct record){0};
+    if (record.style)
+        *line = record.text;
+    return record.style;
 }
 
 bool envelope_is_in(str text)

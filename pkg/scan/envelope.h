@@ -23,6 +23,12 @@ bool envelope_is_in(str text);
  * make up for joined records, so that line numbers stay those of the file.
  */
 void envelope_open(struct envelope *envelope, str lines, struct buf *out);
+/*
+ * For a record amid other output, as when a job prints a container's log: `*line` has lost its
+ * prefixes, a time stamp among them if `was_stamped`. Returns whether it was a record, and then
+ * makes it the record's text, which may be in `scratch`. Split records are not joined.
+ */
+bool envelope_open_stray(str *line, bool was_stamped, struct buf *scratch);
 /* The size of the longest line under way. */
 size_t envelope_held_bytes(const struct envelope *envelope);
 /* Adds the lines still under way to `out`, and frees them. */

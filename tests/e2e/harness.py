@@ -18,6 +18,12 @@ def environment(**more):
     return kept | {f"{tool}_OPTIONS": f"exitcode={SANITIZER_STATUS}" for tool in ("ASAN", "UBSAN", "TSAN")} | more
 
 
+def fixture_logs():
+    """Every analyzer's sample logs."""
+    folders = [FIXTURES / analyzer.name for analyzer in (ROOT / "pkg/analyzers").iterdir()]
+    return sorted(path for folder in folders for path in folder.glob("*") if path.is_file() and path.suffix != ".md")
+
+
 def genlogs(folder, kind, *options):
     """Returns a synthetic log and its true metrics."""
     truth = Path(folder) / "truth.json"

@@ -1,0 +1,93 @@
+#include "support.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "gate/gate.h"
+#include "input/input.h"
+
+static void require(bool ok, const struct error *err)
+{
+    if (!ok) {
+        fprintf(stderr, "%s\n", err->message);
+        abort();
+    }
+}
+
+struct memory_file memory_file_create(str content)
+{
+    struct memory_file file = {memfd_create("memgate", MFD_CLOEXEC)};
+    struct error err;
+
+    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.fd);
+    require(file_write_all(file.fd, content, &err), &err);
+    return file;
+}
+
+void memory_file_close(struct memory_file *file, struct buf *out)
+{
+    struct error err;
+
+    require(!out || input_read_whole(out, file->path, &err), &err);
+    close(file->fd);
+}
+
+struct crew support_crew(const char *only)
+{
+    static const struct settings defaults;
+    struct crew crew = {registry_analyzers, registry_catalog.count, .setup = {&defaults}};
+
+    for (size_t i = 0; only && i < registry_catalog.count; i++) {
+        if (!strcmp(registry_catalog.tools[i]->name, only))
+            crew = (struct crew){&registry_analyzers[i], 1, .setup = crew.setup};
+    }
+    require(!only || crew.count == 1, &(struct error){"no analyzer has that name"});
+    crew.filter = filter_create(crew.analyzers, crew.count);
+    return crew;
+}
+
+void support_crew_release(struct crew *crew)
+{
+    filter_destroy((struct filter *)crew->filter);
+}
+
+void support_scan(struct run *run, const struct crew *crew, str log, size_t piece_bytes)
+{
+    struct source *source = source_create(S("test.log"));
+    struct scanner scanner;
+
+    source->bytes = (int64_t)log.len;
+    source->order = run->sources.count;
+    scanner_start(&scanner, crew, source, str_head(log, READER_HEAD_BYTES));
+    for (; log.len; log = str_skip(log, piece_bytes))
+        scanner_feed(&scanner, str_head(log, piece_bytes));
+    scanner_finish(&scanner);
+    source_seal(source);
+    vec_push(&run->sources, source);
+}
+
+void support_judge(struct run *run, const struct baseline *baseline)
+{
+    static const struct policy no_rules;
+
+    run_sort(run);
+    gate_judge(run, &(struct gate_terms){&no_rules, baseline});
+}
+
+void support_results(struct buf *out, const struct run *run)
+{
+    struct memory_file file = memory_file_create(S(""));
+    struct error err;
+
+    require(results_write(run, file.path, &err), &err);
+    memory_file_close(&file, out);
+}
+
+uint64_t support_random(uint64_t *seed, uint64_t limit)
+{
+    *seed = hash_int(*seed, 1);
+    return *seed % limit;
+}
