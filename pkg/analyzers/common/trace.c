@@ -1,8 +1,29 @@
 #include "analyzers/common/trace.h"
 
+#include "analyzers/common/frame_role.h"
 #include "base/hash.h"
 
 enum { FINGERPRINT_FRAMES = 3 };
+
+/* A frame that stands for a cause. */
+struct landmark {
+    const struct frame *frame;
+    struct function_name name;
+    uint64_t key;
+};
+
+/* The innermost landmarks of one role. */
+struct landmarks {
+    struct landmark items[FINGERPRINT_FRAMES];
+    size_t count;
+};
+
+struct survey {
+    struct landmarks by_role[FRAME_PROJECT + 1];
+    /* The library function that the project called. What it calls changes with its version. */
+    struct landmark library_entry;
+    bool lacks_symbols; /* In a module that is no runtime. */
+};
 
 static const char *keep(struct trace *trace, str text)
 {
@@ -11,15 +32,39 @@ static const char *keep(struct trace *trace, str text)
 
 void trace_add(struct trace *trace, str function, str file, int64_t line, str module)
 {
-    if (trace->frames.count < TRACE_DEEPEST)
+    if (trace->frames.count == TRACE_DEEPEST)
+        trace->is_too_deep = true;
+    else
         vec_push(&trace->frames, (struct frame){keep(trace, function), keep(trace, file),
                                                 keep(trace, module), line});
+}
+
+void trace_reverse(struct trace *trace)
+{
+    struct frame *frames = trace->frames.items;
+
+    for (size_t low = 0, high = trace->frames.count; low + 1 < high; low++, high--) {
+        struct frame frame = frames[low];
+
+        frames[low] = frames[high - 1];
+        frames[high - 1] = frame;
+    }
+}
+
+void trace_check_depth(const struct trace *trace, struct source *out, int64_t line)
+{
+    if (trace->is_too_deep)
+        source_problem(out, PROBLEM_LIMIT, line,
+                       "a stack is deeper than the limit of %s frames, and the rest of it was not "
+                       "read; have the tool print fewer frames",
+                       units_count(TRACE_DEEPEST).text);
 }
 
 void trace_release(struct trace *trace)
 {
     vec_release(&trace->frames);
     arena_release(&trace->arena);
+    trace->is_too_deep = false;
 }
 
 struct stack trace_stack(const struct trace *trace, const char *title)
@@ -27,18 +72,99 @@ struct stack trace_stack(const struct trace *trace, const char *title)
     return (struct stack){title, trace->frames.items, trace->frames.count};
 }
 
+static str file_name(const char *path)
+{
+    str name = str_base_name(str_of(path));
+
+    str_cut_last(name, S("\\"), NULL, &name);
+    return name;
+}
+
+/* "libssl.so.3", "libc-2.31.so" and Cargo's "parser-1f2e3d4c5b6a7988" lose their versions. */
+static str module_name(const char *path)
+{
+    enum { CARGO_HASH_DIGITS = 16 };
+    str name = file_name(path), stem, version;
+    bool is_library = str_cut(name, S(".so"), &stem, &version);
+    uint64_t hash;
+
+    if (is_library)
+        name.len -= version.len;
+    if (!str_cut_last(is_library ? stem : name, S("-"), &stem, &version) || !stem.len)
+        return name;
+    if (is_library)
+        return version.len && char_is_digit(*version.ptr) ? stem : name;
+    return version.len == CARGO_HASH_DIGITS && number_take_hex(&version, &hash) && !version.len
+               ? stem
+               : name;
+}
+
+/* Only a frame with a file can have been inlined, and so have lost its scope. */
+static uint64_t key_of(const struct frame *frame, struct function_name name)
+{
+    if (frame->file)
+        return hash_str(hash_str(0, name.bare), file_name(frame->file));
+    return hash_str(0, name.scoped.len ? name.scoped : module_name(frame->module));
+}
+
+/* A repeat is recursion, or a function that the optimizer split in two. */
+static void add_landmark(struct landmarks *landmarks, struct landmark landmark)
+{
+    size_t count = landmarks->count;
+
+    if (count < FINGERPRINT_FRAMES && (!count || landmarks->items[count - 1].key != landmark.key))
+        landmarks->items[landmarks->count++] = landmark;
+}
+
+static void survey_frames(struct survey *survey, struct trace *trace, const char *const *wrappers)
+{
+    const struct landmarks *own = &survey->by_role[FRAME_PROJECT];
+
+    VEC_EACH (const struct frame, frame, &trace->frames) {
+        struct function_name name = function_name_of(&trace->arena, str_of(frame->function));
+        enum frame_role role = frame_role_of(frame, name, wrappers);
+        struct landmark landmark = {frame, name, key_of(frame, name)};
+
+        add_landmark(&survey->by_role[role], landmark);
+        if (role == FRAME_LIBRARY && !own->count) {
+            survey->library_entry = landmark;
+            survey->lacks_symbols |= !name.scoped.len;
+        }
+        if (own->count == FINGERPRINT_FRAMES || str_eq(name.scoped, S("main")))
+            break;
+    }
+}
+
+static const char *place_name(struct trace *trace, const struct landmark *landmark)
+{
+    const struct frame *frame = landmark->frame;
+
+    if (landmark->name.scoped.len)
+        return landmark->name.scoped.ptr;
+    return keep(trace, frame->file ? file_name(frame->file) : module_name(frame->module));
+}
+
 const char *trace_attribute(struct trace *trace, const char *const *wrappers, struct cause *cause)
 {
-    (void)wrappers;
-    for (size_t i = 0; i < MIN(trace->frames.count, FINGERPRINT_FRAMES); i++) {
-        const struct frame *frame = &trace->frames.items[i];
+    struct survey survey = {0};
+    enum frame_role role = FRAME_PROJECT;
 
-        cause->fingerprint = hash_str(hash_str(cause->fingerprint, str_of(frame->function)),
-                                      str_base_name(str_of(frame->file)));
-        if (!i) {
+    survey_frames(&survey, trace, wrappers);
+    while (role > FRAME_BLANK && !survey.by_role[role].count)
+        role--;
+    cause->site = 0;
+    cause->is_coarse = role <= FRAME_ALLOCATOR || (role < FRAME_PROJECT && survey.lacks_symbols);
+    if (role == FRAME_BLANK)
+        return NULL;
+
+    const struct landmarks *landmarks = &survey.by_role[role];
+    if (role == FRAME_PROJECT && survey.library_entry.frame)
+        cause->fingerprint = hash_int(cause->fingerprint, survey.library_entry.key);
+    for (size_t i = 0; i < landmarks->count; i++) {
+        cause->fingerprint = hash_int(cause->fingerprint, landmarks->items[i].key);
+        if (!i && role == FRAME_PROJECT)
             cause->site = cause->fingerprint;
-            cause->blame = *frame;
-        }
     }
-    return cause->blame.function;
+    cause->blame = *landmarks->items[0].frame;
+    return place_name(trace, &landmarks->items[0]);
 }

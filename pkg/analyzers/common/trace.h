@@ -4,17 +4,22 @@
 
 #include "model/source.h"
 
-/* Frames past this depth are dropped; they are the outermost. */
-enum { TRACE_DEEPEST = 256 };
+/* Above what tools print: Valgrind stops at 500 calls, the sanitizers at 256, the JVM at 1,024. */
+enum { TRACE_DEEPEST = 4096 };
 
 /* Zero is empty. */
 struct trace {
     struct arena arena;
     VEC(struct frame) frames; /* Innermost first. */
+    bool is_too_deep;         /* Frames past TRACE_DEEPEST were dropped. */
 };
 
 /* Copies the text. Parts that the log lacks are empty, or 0. */
 void trace_add(struct trace *trace, str function, str file, int64_t line, str module);
+/* For a stack that was printed outermost first. */
+void trace_reverse(struct trace *trace);
+/* Call this for every finished trace: it gives the `limit` problem if frames were dropped. */
+void trace_check_depth(const struct trace *trace, struct source *out, int64_t line);
 /* Empties the trace, which can then be filled again. */
 void trace_release(struct trace *trace);
 /* Borrows from the trace. */
@@ -24,8 +29,8 @@ struct stack trace_stack(const struct trace *trace, const char *title);
  * `cause->fingerprint` holds cause_seed and whatever else tells causes apart, such as the kind of
  * error. This hashes the top project frames onto it, and sets `site`, `blame` and `is_coarse`.
  * `wrappers` is NULL or a list of globs on functions that only allocate for their callers.
- * Returns a short name for the place, for a title: "parse_header", "libfoo.so"; or NULL if the
- * trace is empty. All of it borrows from the trace.
+ * Returns a short name for the place, for a title: "parse_header", "libfoo.so"; or NULL if no
+ * frame has a name. All of it borrows from the trace.
  */
 const char *trace_attribute(struct trace *trace, const char *const *wrappers, struct cause *cause);
 

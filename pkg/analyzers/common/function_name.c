@@ -1,0 +1,250 @@
+#include "analyzers/common/function_name.h"
+
+#include "base/alloc.h"
+#include "base/number.h"
+
+enum { RUST_HASH_DIGITS = 16 };
+
+/* The name so far. It is never longer than the symbol. */
+struct draft {
+    char *text;
+    size_t len, bare_start;
+};
+
+static bool is_word_char(char c)
+{
+    return char_is_letter(c) || char_is_digit(c) || c == '_';
+}
+
+static void add(struct draft *draft, str part)
+{
+    if (part.len)
+        memcpy(draft->text + draft->len, part.ptr, part.len);
+    draft->len += part.len;
+}
+
+static str written(const struct draft *draft)
+{
+    return (str){draft->text, draft->len};
+}
+
+static str take_while(str *text, bool (*is_wanted)(char))
+{
+    size_t len = 0;
+
+    while (len < text->len && is_wanted(text->ptr[len]))
+        len++;
+
+    str taken = str_head(*text, len);
+    *text = str_skip(*text, len);
+    return taken;
+}
+
+static bool is_stand_in(str symbol)
+{
+    return !symbol.len || *symbol.ptr == '?' || str_starts(symbol, S("0x")) ||
+           str_eq(symbol, S("UnknownInlinedFun")) || str_eq(symbol, S("<null>")) ||
+           str_eq(symbol, S("<unknown>"));
+}
+
+/* "parse::h1f2e3d4c5b6a7988", or mangled, "_ZN5parse17h1f2e3d4c5b6a7988E" */
+static str without_rust_hash(str symbol)
+{
+    str rest = symbol;
+    bool is_mangled = str_take_suffix(&rest, S("E"));
+    uint64_t hash;
+
+    if (rest.len < RUST_HASH_DIGITS)
+        return symbol;
+
+    str digits = str_skip(rest, rest.len - RUST_HASH_DIGITS);
+    rest.len -= RUST_HASH_DIGITS;
+    if (!str_take_suffix(&rest, is_mangled ? S("17h") : S("::h")))
+        return symbol;
+    return number_take_hex(&digits, &hash) && !digits.len ? rest : symbol;
+}
+
+/* "grow.isra.0", "fopen@@GLIBC_2.2.5", "probe+0x1c/0x80", "Foo$$Lambda$14/0x0008.run" */
+static bool starts_suffix(str text)
+{
+    static const str clones[] = {
+        S_INIT("isra"),     S_INIT("constprop"), S_INIT("part"),   S_INIT("cold"),
+        S_INIT("lto_priv"), S_INIT("llvm"),      S_INIT("__uniq"), S_INIT("localalias"),
+        S_INIT("_omp_fn"),  S_INIT("cfi"),       S_INIT("cfi_jt"), S_INIT("specialized"),
+    };
+
+    if (!str_take(&text, S(".")))
+        return *text.ptr == '@' || str_starts(text, S("+0x")) || str_starts(text, S("$$Lambda"));
+    if (text.len && char_is_digit(*text.ptr))
+        return true;
+
+    str word = take_while(&text, is_word_char);
+    if (str_take(&text, S(".")) && text.len && !char_is_digit(*text.ptr))
+        return false; /* A Java package. */
+    for (size_t i = 0; i < COUNT_OF(clones); i++) {
+        if (str_eq(word, clones[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Takes from an opening bracket to its partner, and gives what stands between them. */
+static str take_group(str *text)
+{
+    size_t depth = 0, at = 0;
+
+    for (; at < text->len; at++) {
+        char c = text->ptr[at];
+        bool is_arrow = c == '>' && text->ptr[at - 1] == '-';
+
+        if (c == '(' || c == '<' || c == '[' || c == '{')
+            depth++;
+        else if ((c == ')' || c == '>' || c == ']' || c == '}') && !is_arrow && !--depth)
+            break;
+    }
+
+    str inside = str_skip(str_head(*text, at), 1);
+    *text = str_skip(*text, at + 1);
+    return inside;
+}
+
+static bool is_operator_char(char c)
+{
+    return c && strchr("+-*/%^&|~!=<>,", c);
+}
+
+static bool is_type_char(char c)
+{
+    return c != '(' && c != '<';
+}
+
+/* What follows "operator": "()", "<<", "<<<int>", " new[]", " bool" */
+static void take_operator(struct draft *draft, str *text)
+{
+    str all = *text;
+
+    if (str_starts(*text, S(" "))) {
+        add(draft, take_while(text, is_type_char));
+        return;
+    }
+    if (!str_take(text, S("()")) && !str_take(text, S("[]"))) {
+        str sign = take_while(text, is_operator_char);
+        bool opens_template = text->len && is_word_char(*text->ptr);
+
+        if (sign.len > 1 && opens_template)
+            *text = str_skip(all, sign.len - 1);
+    }
+    add(draft, str_head(all, all.len - text->len));
+}
+
+/* Java's "lambda$run$0", clang's "$_0", Go's "main.func1" and Rust's "closure#0" */
+static void take_word(struct draft *draft, str *text)
+{
+    bool is_numbered = draft->len && strchr("$#", draft->text[draft->len - 1]);
+    bool follows_dot = str_ends(written(draft), S("."));
+    str word = take_while(text, is_word_char), stem = word;
+
+    while (stem.len && char_is_digit(stem.ptr[stem.len - 1]))
+        stem.len--;
+    is_numbered = (is_numbered && stem.len <= 1) || (follows_dot && str_eq(stem, S("func")));
+    add(draft, is_numbered ? stem : word);
+    if (str_eq(word, S("operator")))
+        take_operator(draft, text);
+}
+
+/* "{lambda(int)#2}", "{{closure}}" and "{closure#0}" */
+static void take_braces(struct draft *draft, str *text)
+{
+    size_t room = text->len;
+    str inside = take_group(text);
+
+    str_take(&inside, S("{"));
+    str word = take_while(&inside, is_word_char);
+    if (word.len + 2 > room - text->len)
+        return;
+    add(draft, S("{"));
+    add(draft, word);
+    add(draft, S("}"));
+}
+
+/* Python's "<module>", or the type in Rust's "<cache::Store<T> as Drop>::drop" */
+static void take_leading_angles(struct draft *draft, str *text)
+{
+    str all = *text, inside = take_group(text);
+    str type = str_take_word(&inside);
+
+    add(draft, text->len ? str_take_field(&type, '<') : all);
+}
+
+/* Returns false where the name ends. */
+static bool take_parentheses(struct draft *draft, str *text)
+{
+    bool is_receiver = str_ends(written(draft), S("."));
+    str inside = take_group(text);
+
+    if (is_receiver) { /* Go's "store.(*Cache).Put" */
+        str_take(&inside, S("*"));
+        add(draft, take_while(&inside, is_word_char));
+        return true;
+    }
+    if (str_eq(written(draft), S("decltype")))
+        draft->len = 0;
+    /* "(anonymous namespace)::f" and "Foo::run() const::{lambda()#1}::operator()()" go on. */
+    str_take(text, S(" const"));
+    if (str_eq(inside, S("anonymous namespace")))
+        str_take(text, S("::"));
+    else if (draft->len)
+        return str_starts(*text, S("::"));
+    return true;
+}
+
+static bool take_part(struct draft *draft, str *text)
+{
+    char c = *text->ptr;
+
+    if (is_word_char(c)) {
+        take_word(draft, text);
+    } else if (draft->len && starts_suffix(*text)) {
+        return false;
+    } else if (c == '(') {
+        return take_parentheses(draft, text);
+    } else if (c == '{') {
+        take_braces(draft, text);
+    } else if (c == '<' && (!draft->len || str_ends(written(draft), S(".")))) {
+        take_leading_angles(draft, text);
+    } else if (c == '<' || c == '[' || str_starts(*text, S("::<"))) {
+        str_take(text, S("::"));
+        take_group(text);
+    } else if (str_take(text, S("::"))) {
+        add(draft, S("::"));
+        draft->bare_start = draft->len;
+    } else if (str_take(text, S(" "))) {
+        /* What came before was a return type, unless a bracket follows, as in "f [clone .cold]". */
+        if (text->len && (is_word_char(*text->ptr) || str_starts(*text, S("(anon"))))
+            draft->len = draft->bare_start = 0;
+    } else {
+        add(draft, str_head(*text, 1));
+        *text = str_skip(*text, 1);
+    }
+    return true;
+}
+
+struct function_name function_name_of(struct arena *arena, str symbol)
+{
+    if (is_stand_in(symbol))
+        return (struct function_name){S(""), S("")};
+
+    struct draft draft = {arena_new(arena, char, symbol.len + 1)};
+    str rest = symbol;
+
+    while (rest.len && take_part(&draft, &rest))
+        continue;
+    if (!draft.len) /* Valgrind's "(below main)" */
+        add(&draft, symbol);
+
+    str scoped = without_rust_hash(written(&draft)), bare = str_skip(scoped, draft.bare_start);
+    if (!bare.len && !str_cut_last(scoped, S("::"), NULL, &bare))
+        bare = scoped;
+    draft.text[scoped.len] = '\0';
+    return (struct function_name){scoped, bare};
+}
