@@ -67,7 +67,7 @@ struct measure {
     int64_t value;
 };
 
-enum { OCCURRENCE_MEASURES = 3 };
+enum { OCCURRENCE_MEASURES = 6 };
 
 /* A cause as one process of one log shows it. */
 struct occurrence {

@@ -53,6 +53,9 @@ bool mention_only(str line, str message)
     str before = str_head(line, (size_t)(message.ptr - line.ptr)), lead = {0};
     char quote;
 
-    return is_comment(before) ||
-           (find_open_quote(before, &quote, &lead) && !opens_logged_value(lead, quote));
+    if (is_comment(before))
+        return true;
+    /* A quote that never closes is other output, which the message was glued to. */
+    return find_open_quote(before, &quote, &lead) && !opens_logged_value(lead, quote) &&
+           str_contains(str_skip(line, before.len), (str){&quote, 1});
 }
