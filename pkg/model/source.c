@@ -23,15 +23,46 @@ static void report_overflow(struct source *source, int64_t line, const struct me
                        measure->metric->name);
 }
 
+static uint64_t process_key(const struct tool *tool, int64_t process)
+{
+    return hash_int((uintptr_t)tool, (uint64_t)process);
+}
+
+void source_retract(struct source *source, const struct tool *tool, int64_t process)
+{
+    map_add(&source->retracted, process_key(tool, process));
+}
+
+static void drop_retracted(struct source *source)
+{
+    size_t kept = 0;
+
+    VEC_EACH (const struct occurrence, it, &source->occurrences) {
+        if (map_get(&source->retracted, process_key(it->cause.tool, it->process)) == MAP_ABSENT)
+            source->occurrences.items[kept++] = *it;
+    }
+    source->occurrences.count = kept;
+}
+
+static void release_scaffolding(struct source *source)
+{
+    map_release(&source->alike);
+    map_release(&source->retracted);
+    map_release(&source->name_index);
+    vec_release(&source->names);
+}
+
 void source_seal(struct source *source)
 {
+    if (source->retracted.count)
+        drop_retracted(source);
     VEC_EACH (const struct measure, measure, &source->measures)
         report_overflow(source, 0, measure);
     VEC_EACH (const struct occurrence, occurrence, &source->occurrences) {
         for (size_t i = 0; i < OCCURRENCE_MEASURES; i++)
             report_overflow(source, occurrence->line, &occurrence->adds[i]);
     }
-    map_release(&source->alike);
+    release_scaffolding(source);
 }
 
 void source_destroy(struct source *source)
@@ -44,7 +75,7 @@ void source_destroy(struct source *source)
     vec_release(&source->overrules);
     vec_release(&source->tables);
     vec_release(&source->problems);
-    map_release(&source->alike);
+    release_scaffolding(source);
     arena_release(&source->arena);
     free(source);
 }
@@ -88,12 +119,25 @@ const char *source_text(struct source *source, str text)
     return text.len ? text_clean(&source->arena, text) : NULL;
 }
 
+static const char *copy_name(struct source *source, const char *name)
+{
+    str text = str_of(name);
+
+    if (!text.len)
+        return NULL;
+
+    size_t index = map_intern(&source->name_index, hash_str(0, text), source->names.count);
+    if (index == source->names.count)
+        vec_push(&source->names, source_text(source, text));
+    return source->names.items[index];
+}
+
 static struct frame copy_frame(struct source *source, const struct frame *frame)
 {
     return (struct frame){
-        .function = source_text(source, str_of(frame->function)),
-        .file = source_text(source, str_of(frame->file)),
-        .module = source_text(source, str_of(frame->module)),
+        .function = copy_name(source, frame->function),
+        .file = copy_name(source, frame->file),
+        .module = copy_name(source, frame->module),
         .line = frame->line,
     };
 }
@@ -109,13 +153,12 @@ static struct cause copy_cause(struct source *source, const struct cause *cause)
 
         for (size_t k = 0; k < stack->frame_count; k++)
             frames[k] = copy_frame(source, &stack->frames[k]);
-        stacks[i] =
-            (struct stack){source_text(source, str_of(stack->title)), frames, stack->frame_count};
+        stacks[i] = (struct stack){copy_name(source, stack->title), frames, stack->frame_count};
     }
     copy.stacks = stacks;
     copy.title = text_clean(&source->arena, str_of(cause->title));
     copy.detail = source_text(source, str_of(cause->detail));
-    copy.advice = source_text(source, str_of(cause->advice));
+    copy.advice = copy_name(source, cause->advice);
     copy.blame = copy_frame(source, &cause->blame);
     return copy;
 }

@@ -98,7 +98,10 @@ struct source {
     VEC(uint64_t) overrules;
     VEC(struct table *) tables;
     VEC(struct problem) problems;
-    struct map alike; /* Finds occurrences to join while the source is built. */
+    /* Only while the source is built. */
+    struct map alike, retracted;
+    VEC(const char *) names; /* Texts that many occurrences share, each kept once. */
+    struct map name_index;
 };
 
 struct source *source_create(str name);
@@ -124,6 +127,8 @@ void source_measure(struct source *source, const struct metric *metric, int64_t 
  * and metrics; the first one's line and detail stay.
  */
 void source_add(struct source *source, const struct occurrence *occurrence);
+/* Takes back the tool's occurrences with this `process`, as when a later check replaces them. */
+void source_retract(struct source *source, const struct tool *tool, int64_t process);
 void source_overrule(struct source *source, uint64_t hearsay);
 /* Keeps the first few of each kind, so that a damaged log cannot flood the reports. */
 PRINTF_LIKE(4)

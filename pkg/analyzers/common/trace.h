@@ -7,6 +7,12 @@
 /* Above what tools print: Valgrind stops at 500 calls, the sanitizers at 256, the JVM at 1,024. */
 enum { TRACE_DEEPEST = 4096 };
 
+/* For the settings of each analyzer that attributes stacks. */
+#define TRACE_WRAPPERS_SETTING                                                                     \
+    {                                                                                              \
+        "wrappers", "Globs on functions that only allocate for their callers", SETTING_LIST        \
+    }
+
 /* Zero is empty. */
 struct trace {
     struct arena arena;

@@ -1,0 +1,237 @@
+#include "analyzers/memscope/csv.h"
+
+enum { LONGEST_ROW_BYTES = 4 << 20, MOST_TITLE_LINES = 5, FEWEST_KNOWN_TITLES = 5 };
+
+enum split { SPLIT_WHOLE, SPLIT_OPEN, SPLIT_SHORT, SPLIT_LONG };
+
+static bool read_layout(struct layout *layout, str text, char separator)
+{
+    *layout = (struct layout){separator};
+    while (text.len && layout->count < MOST_COLUMNS) {
+        enum field field = field_titled(str_take_field(&text, separator));
+
+        if (layout->present >> field & 1)
+            field = FIELD_OTHER;
+        layout->fields[layout->count++] = (uint8_t)field;
+        layout->present |= (unsigned)(field != FIELD_OTHER) << field;
+        if (field <= FIELD_POINTER)
+            layout->needed = layout->count;
+    }
+    return layout->present >> FIELD_EVENT & 1 && layout->present >> FIELD_TYPE & 1 &&
+           layout->present >> FIELD_DEVICE & 1 &&
+           __builtin_popcount(layout->present) >= FEWEST_KNOWN_TITLES;
+}
+
+static void report_row(int64_t line, const char *fault, struct source *out)
+{
+    source_problem(out, PROBLEM_UNREADABLE, line,
+                   "a row of the msMemScope dump %s; give the file as the collector wrote it",
+                   fault);
+}
+
+static void report_held_fault(struct csv *csv, struct source *out)
+{
+    if (csv->fault)
+        report_row(csv->fault_line, csv->fault, out);
+    csv->fault = NULL;
+}
+
+static void drop_open_row(struct csv *csv, struct source *out)
+{
+    if (csv->open_row.len)
+        report_row(csv->open_line, "has a quote that never closes", out);
+    csv->open_row.len = 0;
+}
+
+bool csv_read_header(struct csv *csv, const struct line *line, struct source *out)
+{
+    struct layout layout;
+
+    for (const char *separator = ",;\t"; *separator; separator++) {
+        if (!read_layout(&layout, line->text, *separator))
+            continue;
+        report_held_fault(csv, out);
+        drop_open_row(csv, out);
+        csv->layout = layout;
+        csv->header_line = line->number;
+        csv->foreign_line = 0;
+        csv->starts_file |= line->number == 1;
+        return true;
+    }
+    return false;
+}
+
+/* Quotes inside a field are not escaped, so a field ends at a quote that a separator follows. */
+static const char *closing_quote(const char *at, const char *end, char separator, bool before_time)
+{
+    for (; (at = memchr(at, '"', (size_t)(end - at))); at++) {
+        if (at + 1 == end || (at[1] == separator && (!before_time || at + 2 == end ||
+                                                     char_is_digit(at[2]) || at[2] == '"')))
+            return at;
+    }
+    return NULL;
+}
+
+static enum split split(const struct layout *layout, str text, struct row *row)
+{
+    const char *at = text.ptr, *end = at + text.len;
+    size_t column = 0;
+
+    for (; column < layout->count; at++) {
+        enum field field = layout->fields[column++];
+        const char *start = at, *stop;
+
+        if (at < end && *at == '"') {
+            stop = closing_quote(++start, end, layout->separator,
+                                 field == FIELD_NAME && column < layout->count &&
+                                     layout->fields[column] == FIELD_TIME);
+            if (!stop)
+                return SPLIT_OPEN;
+            at = stop + 1;
+        } else {
+            stop = memchr(at, layout->separator, (size_t)(end - at));
+            at = stop = stop ? stop : end;
+        }
+        row->fields[field] = (str){start, (size_t)(stop - start)};
+        if (at == end)
+            return column < layout->needed ? SPLIT_SHORT : SPLIT_WHOLE;
+    }
+    while (at < end && (*at == layout->separator || *at == ' '))
+        at++;
+    return at == end ? SPLIT_WHOLE : SPLIT_LONG;
+}
+
+static bool is_empty_row(const struct layout *layout, str text)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.ptr[i] != layout->separator && text.ptr[i] != '"' && !char_is_blank(text.ptr[i]))
+            return false;
+    }
+    return true;
+}
+
+/* Tells a row, even a damaged one, from a line of a stack or from other output. */
+static bool resembles_row(const struct layout *layout, str text)
+{
+    struct row row = {0};
+    int64_t id;
+
+    split(layout, text, &row);
+
+    str number = field_unquoted(row.fields[FIELD_ID]), event = row.fields[FIELD_EVENT];
+    return (number_take(&number, &id) && !number.len) || str_eq(event, S("MALLOC")) ||
+           str_eq(event, S("FREE"));
+}
+
+static bool take_row(struct csv *csv, str text, int64_t line, struct events *events,
+                     struct source *out)
+{
+    struct row row = {.line = line};
+    enum split outcome = split(&csv->layout, text, &row);
+    const char *fault = outcome == SPLIT_SHORT  ? "has too few columns"
+                        : outcome == SPLIT_LONG ? "has too many columns"
+                                                : NULL;
+
+    if (outcome == SPLIT_OPEN)
+        return false;
+    if (!fault)
+        fault = events_add(events, &row, out);
+    if (fault) {
+        csv->fault = fault;
+        csv->is_short = outcome == SPLIT_SHORT;
+        csv->fault_line = line;
+    }
+    return true;
+}
+
+static void continue_row(struct csv *csv, str text, struct events *events, struct source *out)
+{
+    const char closing[] = {'"', csv->layout.separator};
+
+    if (csv->open_row.len + text.len > LONGEST_ROW_BYTES) {
+        source_problem(out, PROBLEM_LIMIT, csv->open_line,
+                       "a row of the msMemScope dump is longer than %d MiB; collect fewer frames",
+                       LONGEST_ROW_BYTES >> 20);
+        csv->open_row.len = 0;
+        return;
+    }
+    buf_add_char(&csv->open_row, '\n');
+    buf_add(&csv->open_row, text);
+    if ((str_ends(text, S("\"")) || str_contains(text, (str){closing, sizeof closing})) &&
+        take_row(csv, buf_str(&csv->open_row), csv->open_line, events, out))
+        csv->open_row.len = 0;
+}
+
+/* The first line after a header decides whether this is a dump. */
+static bool confirm(struct csv *csv, str text, struct source *out)
+{
+    const char *lacking = field_lacking(csv->layout.present);
+
+    if (!csv->is_dump && !resembles_row(&csv->layout, text) && (lacking || !csv->starts_file)) {
+        csv->header_line = 0;
+        return false;
+    }
+    csv->is_dump = true;
+    if (lacking) {
+        source_problem(out, PROBLEM_UNREADABLE, csv->header_line,
+                       "the msMemScope dump has no column '%s'; give the file as the collector "
+                       "wrote it",
+                       lacking);
+        csv->header_line = 0;
+    }
+    return !lacking;
+}
+
+bool csv_read(struct csv *csv, const struct line *line, struct events *events, struct source *out)
+{
+    const struct layout *layout = &csv->layout;
+    str text = line->text;
+
+    if (csv->open_row.len) {
+        if (!char_is_digit(*text.ptr) || !resembles_row(layout, text)) {
+            continue_row(csv, text, events, out);
+            return true;
+        }
+        drop_open_row(csv, out);
+    }
+    if (is_empty_row(layout, text))
+        return true;
+    if ((!csv->is_dump || ~layout->present & ((1U << REQUIRED_FIELDS) - 1)) &&
+        !confirm(csv, text, out))
+        return false;
+    report_held_fault(csv, out);
+
+    bool is_whole = take_row(csv, text, line->number, events, out);
+    if ((csv->fault || !is_whole) && !resembles_row(layout, text)) {
+        csv->fault = NULL;
+        csv->foreign_line = csv->foreign_line ? csv->foreign_line : line->number;
+        return false;
+    }
+    if (csv->foreign_line)
+        report_row(csv->foreign_line, "is no row at all", out);
+    csv->foreign_line = 0;
+    if (!is_whole) {
+        buf_set(&csv->open_row, text);
+        csv->open_line = line->number;
+    }
+    return true;
+}
+
+void csv_finish(struct csv *csv, struct source *out)
+{
+    bool is_cut = csv->open_row.len || (csv->fault && csv->is_short);
+    bool has_other_tools = out->tools.count > source_has(out, &memscope_analyzer.tool);
+
+    if (csv->header_line && csv->header_line <= MOST_TITLE_LINES)
+        csv->is_dump = true;
+    if (is_cut)
+        source_problem(out, PROBLEM_TRUNCATED, csv->open_row.len ? csv->open_line : csv->fault_line,
+                       "the msMemScope dump ends within a row; let the job finish, or copy the "
+                       "file again");
+    else
+        report_held_fault(csv, out);
+    /* Other output may follow a dump that was printed into a log, but not one that is a file. */
+    if (csv->foreign_line && csv->starts_file && !has_other_tools)
+        report_row(csv->foreign_line, "is no row at all", out);
+    buf_release(&csv->open_row);
+}

@@ -1,0 +1,26 @@
+/* Puts a process's records in time order, and turns its markers into the bounds of steps. */
+#ifndef MEMGATE_ANALYZERS_MEMSCOPE_TIMELINE_H
+#define MEMGATE_ANALYZERS_MEMSCOPE_TIMELINE_H
+
+#include "analyzers/memscope/events.h"
+
+struct boundary {
+    uint32_t id;
+    uint16_t device;
+    bool is_end;
+    int64_t step; /* The number that the dump gives it; 0 to count along. */
+};
+
+struct timeline {
+    VEC(struct boundary) boundaries;
+    /* Indexes of the process's changes, by ID. Its launches and markers are sorted in place. */
+    uint32_t *order;
+    size_t change_count;
+    bool has_both_markers, has_clashing_ids;
+};
+
+/* A row that stands twice, as in joined files, counts once. */
+struct timeline timeline_of(struct process *process);
+void timeline_release(struct timeline *timeline);
+
+#endif
