@@ -30,12 +30,6 @@ static int worst_first(const void *left, const void *right)
     return order ? order : COMPARE(a, b);
 }
 
-static void add_occurrence(struct amount *amount, const struct occurrence *occurrence)
-{
-    amount->count = number_add(amount->count, occurrence->count);
-    amount->bytes = number_add(amount->bytes, occurrence->bytes);
-}
-
 /* Rule 2: of the worst single process, unless `is_total`. */
 static struct amount amount_of(const struct entry *const *entries, size_t count, bool is_total,
                                bool only_unexcused)
@@ -48,7 +42,8 @@ static struct amount amount_of(const struct entry *const *entries, size_t count,
              entries[i]->occurrence->process != entries[i - 1]->occurrence->process))
             sum = (struct amount){0};
         if (!only_unexcused || !entries[i]->budget)
-            add_occurrence(&sum, entries[i]->occurrence);
+            amount_add(&sum, (struct amount){entries[i]->occurrence->count,
+                                             entries[i]->occurrence->bytes});
         worst = (struct amount){MAX(worst.count, sum.count), MAX(worst.bytes, sum.bytes)};
     }
     return worst;

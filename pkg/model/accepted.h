@@ -8,6 +8,11 @@ struct amount {
     int64_t count, bytes;
 };
 
+static inline void amount_add(struct amount *sum, struct amount more)
+{
+    *sum = (struct amount){number_add(sum->count, more.count), number_add(sum->bytes, more.bytes)};
+}
+
 struct accepted_finding {
     const struct cause *cause; /* Only its tool, kind, fingerprint, site and title are stored. */
     struct amount judged;

@@ -1,0 +1,35 @@
+/* One report of a tool about one leak or error: its stacks, and the finding that they make. */
+#ifndef MEMGATE_ANALYZERS_COMMON_RECORD_H
+#define MEMGATE_ANALYZERS_COMMON_RECORD_H
+
+#include "analyzers/common/trace.h"
+
+enum { MOST_STACKS = 4 };
+
+/* Zero is empty. */
+struct record {
+    int64_t line; /* 0 while none is open. */
+    struct buf detail;
+    struct trace traces[MOST_STACKS]; /* The first is the one that is blamed. */
+    const char *titles[MOST_STACKS];
+    size_t stack_count;
+    uint64_t addresses; /* A hash of the first stack as printed, which tells records apart. */
+};
+
+/* `title` is static. Stacks past MOST_STACKS are dropped. */
+void record_open_stack(struct record *record, const char *title);
+void record_add_frame(struct record *record, uint64_t address, str function, str file, int64_t line,
+                      str module);
+/* Adds the words as one more sentence. */
+void record_add_detail(struct record *record, str words);
+/*
+ * Adds the occurrence under the title "WHAT in PLACE". Its cause needs only a tool, a kind and, if
+ * there is any, advice; `what` becomes part of the fingerprint.
+ */
+void record_report(struct record *record, str what, const char *const *wrappers,
+                   struct occurrence occurrence, struct source *out);
+/* Empties it for the next one. */
+void record_clear(struct record *record);
+void record_release(struct record *record);
+
+#endif

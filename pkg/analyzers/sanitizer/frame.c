@@ -1,0 +1,66 @@
+#include "analyzers/sanitizer/frame.h"
+
+#include "base/pattern.h"
+
+/* "(/usr/lib/libfoo.so+0x146e5)", "(<unknown module>)" or "(??)", but not a list of arguments. */
+static bool take_module(str *text, str *module)
+{
+    str before, inside;
+
+    if (!str_ends(*text, S(")")) ||
+        (!str_cut(*text, S(" (/"), &before, NULL) && !str_cut_last(*text, S(" ("), &before, NULL)))
+        return false;
+    inside = str_skip(*text, before.len + 2);
+    if (!str_cut_last(inside, S("+0x"), module, NULL) && !str_starts(inside, S("<unknown")) &&
+        !str_starts(inside, S("??")))
+        return false;
+    *text = before;
+    return true;
+}
+
+static bool take_last_number(str *text, int64_t *number)
+{
+    str before, digits;
+    int64_t value;
+
+    if (!str_cut_last(*text, S(":"), &before, &digits) || !pattern_take(&digits, "%g%$", &value))
+        return false;
+    *text = before;
+    *number = value;
+    return true;
+}
+
+/* "/src/my project/parse.cc:41:7". Both a function and a path can hold blanks. */
+static void take_file(str *text, struct printed_frame *frame)
+{
+    str before, rest = *text;
+    bool has_line = take_last_number(&rest, &frame->line);
+
+    take_last_number(&rest, &frame->line);
+    if (!str_cut(rest, S(" /"), &before, NULL) && !str_cut_last(rest, S(" "), &before, NULL))
+        return;
+    rest = str_skip(rest, before.len + 1);
+    if (!has_line && (!before.len || !str_contains(rest, S(".")) || str_ends(rest, S(")"))) &&
+        !str_eq(rest, S("<null>")))
+        return;
+    frame->file = str_eq(rest, S("<null>")) || str_eq(rest, S("??")) ? S("") : rest;
+    *text = before;
+}
+
+/* "    #1 0x4da26a in main files/leak.c:4:7" */
+bool printed_frame_read(struct printed_frame *frame, str text)
+{
+    *frame = (struct printed_frame){0};
+    do {
+        if (!str_cut(text, S("#"), NULL, &text))
+            return false;
+    } while (!pattern_take(&text, "%g 0x%x", &frame->number, &frame->address));
+    str_cut_last(text, S(" (BuildId: "), &text, NULL);
+    while (text.len && char_is_blank(text.ptr[text.len - 1]))
+        text.len--;
+    str_take(&text, S(" in"));
+    if (!take_module(&text, &frame->module))
+        take_file(&text, frame);
+    frame->function = str_trim(text);
+    return true;
+}

@@ -1,0 +1,30 @@
+/*
+ * Finds memcheck's XML in a log. It is often no single well-formed document: forks add closing
+ * tags, children add documents, and a kill cuts one. Reading goes on after each of these.
+ */
+#ifndef MEMGATE_ANALYZERS_VALGRIND_DOCUMENTS_H
+#define MEMGATE_ANALYZERS_VALGRIND_DOCUMENTS_H
+
+#include "analyzers/valgrind/elements.h"
+
+struct open_document {
+    int64_t line, pid;
+    uint64_t command;
+    bool is_other_tool;
+};
+
+/* Zero is empty, once `elements` has its books and source. */
+struct documents {
+    struct elements elements;
+    VEC(struct open_document) unclosed;
+    bool has_any, is_tentative;
+    struct buf chunk;
+    int64_t chunk_line; /* The line at which the chunk ends. */
+};
+
+/* Returns whether later lines may hold more. */
+bool documents_read(struct documents *documents, const struct line *line);
+/* Also releases them. */
+void documents_finish(struct documents *documents);
+
+#endif

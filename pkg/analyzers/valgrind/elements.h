@@ -1,0 +1,39 @@
+/* The elements of memcheck's XML, as a stream of bytes below the root. */
+#ifndef MEMGATE_ANALYZERS_VALGRIND_ELEMENTS_H
+#define MEMGATE_ANALYZERS_VALGRIND_ELEMENTS_H
+
+#include "analyzers/valgrind/account.h"
+
+enum { XML_DEEPEST = 64 };
+
+enum frame_part { PART_FUNCTION, PART_FOLDER, PART_FILE, PART_MODULE, PART_COUNT };
+
+/* Zero is empty, once `books` and `out` are set. */
+struct elements {
+    struct books *books;
+    struct source *out;
+    struct account account;
+    bool is_other_tool, has_protocol;
+    uint64_t command;
+
+    void *parser; /* NULL until elements_start. */
+    int64_t first_line;
+    bool is_too_deep;
+    int depth;
+    uint8_t path[XML_DEEPEST];
+    struct buf text, kind, what, parts[PART_COUNT];
+    struct record record;
+    const char *next_title;
+    uint64_t address;
+    int64_t frame_line;
+    struct amount leaked;
+};
+
+void elements_start(struct elements *elements, int64_t line);
+/* Returns 0, or the line at which the XML is malformed; the parser must then be stopped. */
+int64_t elements_feed(struct elements *elements, str bytes);
+/* Keeps a record that was cut. Returns whether every element was closed. */
+bool elements_stop(struct elements *elements);
+void elements_release(struct elements *elements);
+
+#endif

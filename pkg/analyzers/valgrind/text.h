@@ -1,0 +1,20 @@
+/* Memcheck's text, in which the lines of several processes can mix. */
+#ifndef MEMGATE_ANALYZERS_VALGRIND_TEXT_H
+#define MEMGATE_ANALYZERS_VALGRIND_TEXT_H
+
+#include "analyzers/valgrind/account.h"
+
+/* Zero is empty. */
+struct text_reader {
+    VEC(struct writer *) writers;
+    struct map index;
+    int64_t last_line; /* The last one that was given. */
+};
+
+/* Returns whether Valgrind wrote the line. */
+bool text_read(struct text_reader *reader, struct books *books, const struct line *line,
+               struct source *out);
+/* Also releases the reader. */
+void text_finish(struct text_reader *reader, struct books *books, struct source *out);
+
+#endif
