@@ -66,8 +66,7 @@ static bool read_heading(struct checks *checks, const struct line *line, struct 
 {
     str rest = line->text;
 
-    if (!pattern_find(&rest, "Type   |%s| Size%s| Owner", NULL, NULL) ||
-        mention_only(line->text, rest))
+    if (!pattern_find(&rest, "Type   |%sSize%sOwner", NULL, NULL) || mention_only(line->text, rest))
         return false;
     checks_end_table(checks, out);
     checks->table_line = line->number;
