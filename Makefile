@@ -35,7 +35,7 @@ TEMPLATES := $(sort $(shell find templates -type f ! -name embed.sh))
 PKG_OBJECTS := $(PKG_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/templates.o
 CMD_OBJECTS := $(CMD_SOURCES:%.c=$(BUILD)/%.o)
 
-.PHONY: all clean deps FORCE
+.PHONY: all clean demo deps FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -69,6 +69,9 @@ BUILD_PACKAGES = build-essential pkg-config libarchive-dev zlib1g-dev libisal-de
 
 deps:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+
+demo: $(BUILD)/memgate
+	@fixtures/demo.sh $(abspath $<) $(BUILD)/demo
 
 include cmd/memgate/dist/dist.mk
 include tests/tests.mk

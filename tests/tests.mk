@@ -25,7 +25,7 @@ $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(UNIT_SUPPORT) $(PKG_O
 	@$(LINK) -o $@ $^ $(LIBS) -lcmocka
 
 C_FILES := $(sort $(shell find cmd pkg tests -name '*.[ch]'))
-SCRIPTS = $(shell grep -rlE -m1 '^\#!/(usr/)?bin/(env )?(ba)?sh' .ci $(wildcard .github) cmd templates tests)
+SCRIPTS = $(shell grep -rlE -m1 '^\#!/(usr/)?bin/(env )?(ba)?sh' .ci $(wildcard .github) cmd fixtures templates tests)
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
 
 lint: $(TIDY_STAMPS)

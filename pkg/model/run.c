@@ -53,6 +53,15 @@ int64_t run_value(const struct run *run, const struct metric *metric)
     return NUMBER_NONE;
 }
 
+int64_t past_run_value(const struct past_run *past, const struct metric *metric)
+{
+    for (size_t i = 0; i < past->measure_count; i++) {
+        if (past->measures[i].metric == metric)
+            return past->measures[i].value;
+    }
+    return NUMBER_NONE;
+}
+
 void run_release(struct run *run)
 {
     VEC_EACH (struct source *, source, &run->sources)

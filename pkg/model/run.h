@@ -103,8 +103,9 @@ void run_sort(struct run *run);
 struct table_kinds run_table_kinds(const struct run *run);
 /* Whether any log holds the tool's output. */
 bool run_saw(const struct run *run, const struct tool *tool);
-/* NUMBER_NONE if the judged run has no value for it. */
+/* Each gives NUMBER_NONE if the judged run has no value for it. */
 int64_t run_value(const struct run *run, const struct metric *metric);
+int64_t past_run_value(const struct past_run *past, const struct metric *metric);
 void run_release(struct run *run);
 
 /* Adds the lines of memgate.yml that would suppress the finding. */

@@ -71,8 +71,8 @@ struct table {
     const char *caption; /* Which of its kind: "Failure 3", "Device 0, PTA". May be NULL. */
     int64_t line;        /* Where in the log, or 0. */
     /*
-     * One more of many like it, such as the 500th allocator tree. results.json and `show` have it;
-     * the page and the workbook only count it.
+     * One more of many like it, such as the 500th allocator tree. The page only counts it, and
+     * so does the workbook once its sheet is long.
      */
     bool repeat;
     VEC(struct cell) cells; /* Row by row. */

@@ -1,34 +1,42 @@
-#include "report/report.h"
+#include "report/formats.h"
 
+#include <libxml/parser.h>
+
+#include "base/sink.h"
+#include "base/template.h"
 #include "model/results.h"
 
+static bool write_markdown(const struct run *run, const char *path, struct error *err)
+{
+    struct sink sink;
+
+    sink_open(&sink, path);
+    report_markdown(&sink.buf, run);
+    return sink_close(&sink, err);
+}
+
+/* Jenkins blocks the copy that the page holds, but lets it load this one. */
+static bool write_stylesheet(const struct run *run, const char *path, struct error *err)
+{
+    struct sink sink;
+
+    (void)run;
+    sink_open(&sink, path);
+    buf_add(&sink.buf, template_text("report.css"));
+    return sink_close(&sink, err);
+}
+
 const struct report_file report_files[] = {
+    {"xlsx", "report.xlsx", workbook_write},
     {"json", "results.json", results_write},
+    {"html", "report.html", page_write},
+    {"junit", "junit.xml", junit_write},
+    {"markdown", "summary.md", write_markdown},
+    {"html", "report.css", write_stylesheet},
     {0},
 };
 
 void report_prepare(void)
 {
-}
-
-void report_console(struct buf *out, const struct run *run, bool colour)
-{
-    (void)colour;
-    buf_printf(out, "memgate: %s\n", verdict_names[run->verdict]);
-    VEC_EACH (const struct check, check, &run->checks)
-        buf_printf(out, "  %-5s %s\n", check_status_names[check->status], check->message);
-    VEC_EACH (const struct problem, it, &run->problems)
-        buf_printf(out, "  %s: %s: %s\n", problem_kind_names[it->kind], it->source, it->message);
-}
-
-bool report_export(const struct source *book, const struct run *run, const char *path,
-                   struct error *err)
-{
-    (void)book, (void)run, (void)path;
-    return error_set(err, "this build writes no workbooks");
-}
-
-void report_markdown(struct buf *out, const struct run *run)
-{
-    buf_printf(out, "<!-- memgate report -->\n## memgate: %s\n", verdict_names[run->verdict]);
+    xmlInitParser();
 }

@@ -1,34 +1,67 @@
 #include "report/report.h"
+#include "report/words.h"
 
-static void add_cell(struct buf *out, const struct column *column, const struct cell *cell)
+enum { MOST_ROWS = 20, WIDEST_COLUMN = 60 };
+
+static size_t width_of(str text)
 {
-    if (cell->type == CELL_TEXT)
-        buf_add(out, str_of(cell->text));
-    else if (cell->type == CELL_REAL)
-        buf_add_fixed(out, cell->real, 2);
-    else if (cell->type == CELL_WHOLE && column->type == COLUMN_BYTES)
-        buf_add(out, str_of(units_bytes(cell->whole).text));
-    else if (cell->type == CELL_WHOLE)
-        buf_add_int(out, cell->whole);
+    size_t width = 0;
+
+    for (size_t i = 0; i < text.len; i++)
+        width += (text.ptr[i] & 0xC0) != 0x80;
+    return width;
+}
+
+/* Row 0 is the header. */
+static str text_at(struct buf *scratch, const struct table *table, size_t row, size_t column)
+{
+    const struct column *it = &table->kind->columns[column];
+
+    scratch->len = 0;
+    if (!row)
+        return str_of(it->title);
+    if (it->role == ROLE_LABEL)
+        buf_add_repeated(scratch, ' ', 2 * (size_t)table_row_depth(table, row - 1));
+    words_cell(scratch, it, &table_row(table, row - 1)[column]);
+    return buf_str(scratch);
 }
 
 void report_table_text(struct buf *out, const struct table *table, bool verbose)
 {
-    (void)verbose;
-    buf_printf(out, "\n%s %s\n", table->kind->title, table->caption ? table->caption : "");
-    for (size_t row = 0; row < table_row_count(table); row++) {
-        for (size_t i = 0; i < table->kind->column_count; i++) {
-            buf_add(out, S("  "));
-            add_cell(out, &table->kind->columns[i], &table_row(table, row)[i]);
+    size_t rows = table_row_count(table), shown = verbose ? rows : MIN(rows, MOST_ROWS);
+    uint64_t columns = table_shown_columns(table);
+    size_t widths[64] = {0};
+    struct buf scratch = {0};
+
+    if (!rows)
+        return;
+    buf_printf(out, "\n%s%s%s\n", table->kind->title, table->caption ? ": " : "",
+               table->caption ? table->caption : "");
+    for (size_t row = 0; row <= shown; row++) {
+        for (uint64_t left = columns; left; left &= left - 1) {
+            size_t i = (size_t)__builtin_ctzll(left),
+                   width = width_of(text_at(&scratch, table, row, i));
+
+            widths[i] = MAX(widths[i], MIN(width, WIDEST_COLUMN));
         }
+    }
+    for (size_t row = 0; row <= shown; row++) {
+        for (uint64_t left = columns; left; left &= left - 1) {
+            size_t i = (size_t)__builtin_ctzll(left);
+            str text = text_at(&scratch, table, row, i);
+            size_t padding = widths[i] - MIN(widths[i], width_of(text));
+            bool is_number = table->kind->columns[i].type > COLUMN_CODE;
+
+            buf_add_repeated(out, ' ', 2 + (is_number ? padding : 0));
+            buf_add(out, text);
+            buf_add_repeated(out, ' ', is_number ? 0 : padding);
+        }
+        while (out->ptr[out->len - 1] == ' ')
+            out->len--;
         buf_add_char(out, '\n');
     }
-}
-
-void report_findings_text(struct buf *out, const struct run *run, bool verbose)
-{
-    (void)verbose;
-    VEC_EACH (const struct finding, it, &run->findings)
-        buf_printf(out, "\n%s\n  %s\n", it->cause->title,
-                   it->cause->detail ? it->cause->detail : "");
+    if (shown < rows)
+        buf_printf(out, "  and %s more rows; --verbose prints them\n",
+                   units_count((int64_t)(rows - shown)).text);
+    buf_release(&scratch);
 }

@@ -1,7 +1,9 @@
 # Tests that need large clients, or whole builds: `make clients-deps test-clients`.
 
 CLIENT_PACKAGES = git jq clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross dpkg-dev man-db \
-	bash-completion groovy rsync iproute2 shellcheck
+	bash-completion groovy rsync iproute2 shellcheck chromium fonts-dejavu-core \
+	libreoffice-calc-nogui poppler-utils $(if $(shell command -v npm),,npm)
+NPM_PACKAGES = playwright-core@1.64.1 axe-core@4.14
 # Debian has none of these. Any one of the three installers will do.
 CONDA_PACKAGES = act=0.2.87 actionlint=1.7.12 zizmor=1.23
 CONDA ?= $(firstword $(shell for it in micromamba mamba conda; do command -v $$it; done; true))
@@ -15,15 +17,14 @@ clients-deps: client-packages $(CLIENT_TOOLS)/installed
 client-packages: | $(filter deps lint-deps,$(MAKECMDGOALS))
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(CLIENT_PACKAGES)
 
-$(CLIENT_TOOLS)/installed: tests/clients/clients.mk
+$(CLIENT_TOOLS)/installed: tests/clients/clients.mk | client-packages
 	@test -n "$(CONDA)" || { echo "$(CONDA_PACKAGES) come from conda-forge;" \
 		"install micromamba, mamba or conda first." >&2; exit 1; }
 	rm -rf $(@D)
 	$(CONDA) create -q -y -p $(abspath $(@D)) --override-channels -c conda-forge $(CONDA_PACKAGES)
+	npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(@D)/npm $(NPM_PACKAGES)
 	@touch $@
 
 test-clients: $(BUILD)/memgate | $(filter clients-deps,$(MAKECMDGOALS))
 	CLIENT_TOOLS=$(abspath $(CLIENT_TOOLS)) PYTHONPATH=$(abspath tests/e2e) \
 		$(PYTEST) tests/clients $(PYTEST_FLAGS)
-
--include tests/clients/reports.mk

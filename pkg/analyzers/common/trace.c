@@ -32,6 +32,8 @@ static const char *keep(struct trace *trace, str text)
 
 void trace_add(struct trace *trace, str function, str file, int64_t line, str module)
 {
+    while (str_take(&file, S("./")))
+        continue;
     if (trace->frames.count == TRACE_DEEPEST)
         trace->is_too_deep = true;
     else

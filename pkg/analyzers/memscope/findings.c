@@ -35,7 +35,7 @@ const struct group *groups_add(struct groups *groups, const struct block *block,
 {
     uint64_t site = block->malloc->site;
     uint64_t place =
-        site ? site << 1 : (uint64_t)block->launch << 2 | block->is_in_operator << 1 | 1;
+        site ? site << 1 : (uint64_t)block->launch << 2 | (block->is_in_operator ? 3U : 1U);
     size_t index = map_intern(&groups->index, place << 1 | block->is_leak, groups->list.count);
 
     if (index == groups->list.count) {

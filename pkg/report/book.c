@@ -1,0 +1,202 @@
+#include "report/book.h"
+
+#include <archive.h>
+#include <libxml/parser.h>
+
+#include "base/file.h"
+#include "base/pattern.h"
+
+enum { WIDEST_COLUMN = 70, LONGEST_CELL = 32000 };
+
+static lxw_format *number_style(lxw_workbook *workbook, const char *format)
+{
+    lxw_format *style = workbook_add_format(workbook);
+
+    format_set_num_format(style, format);
+    return style;
+}
+
+static lxw_format *bold_style(lxw_workbook *workbook, lxw_color_t ink, lxw_color_t paper)
+{
+    lxw_format *style = workbook_add_format(workbook);
+
+    format_set_bold(style);
+    format_set_font_color(style, ink);
+    format_set_bg_color(style, paper);
+    return style;
+}
+
+void book_open(struct book *book, const char *path)
+{
+    /* A fixed date keeps the bytes the same from run to run. */
+    lxw_doc_properties properties = {.title = "memgate report", .created = 946684800};
+    lxw_workbook_options options = {.constant_memory = true,
+                                    .tmpdir = (char *)file_temporary_folder()};
+    lxw_workbook *workbook = alloc_checked(workbook_new_opt(path, &options));
+
+    *book = (struct book){workbook};
+    workbook_set_properties(workbook, &properties);
+    book->styles[COLUMN_ID] = number_style(workbook, "0");
+    book->styles[COLUMN_COUNT] = book->styles[COLUMN_BYTES] = number_style(workbook, "#,##0");
+    book->styles[COLUMN_PERCENT] = number_style(workbook, "0.00%");
+    book->styles[COLUMN_REAL] = number_style(workbook, "#,##0.00");
+    book->styles[STYLE_HEADING] = bold_style(workbook, 0xFFFFFF, 0x2B3A55);
+    book->styles[STYLE_GOOD] = bold_style(workbook, 0x14602F, 0xDDF3E4);
+    book->styles[STYLE_BAD] = bold_style(workbook, 0xA3211A, 0xFDE5E3);
+    book->styles[STYLE_DOUBTFUL] = bold_style(workbook, 0x744A00, 0xFCF0D2);
+    book->styles[STYLE_TITLE] = workbook_add_format(workbook);
+    format_set_bold(book->styles[STYLE_TITLE]);
+    format_set_font_size(book->styles[STYLE_TITLE], 14);
+}
+
+static bool member_is_well_formed(struct archive *zip)
+{
+    xmlSAXHandler silent = {.initialized = XML_SAX2_MAGIC};
+    xmlParserCtxt *parser = alloc_checked(xmlCreatePushParserCtxt(&silent, NULL, NULL, 0, NULL));
+    char bytes[16384];
+    la_ssize_t count;
+
+    xmlCtxtUseOptions(parser, XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+    do {
+        count = archive_read_data(zip, bytes, sizeof bytes);
+        xmlParseChunk(parser, bytes, (int)MAX(count, 0), count <= 0);
+    } while (count > 0);
+
+    bool ok = !count && parser->wellFormed;
+    xmlFreeParserCtxt(parser);
+    return ok;
+}
+
+static bool is_whole(const char *path)
+{
+    struct archive *zip = alloc_checked(archive_read_new());
+    struct archive_entry *entry;
+
+    archive_read_support_format_zip_seekable(zip);
+
+    int status = archive_read_open_filename(zip, path, 1 << 16);
+    while (status == ARCHIVE_OK && (status = archive_read_next_header(zip, &entry)) == ARCHIVE_OK)
+        status = member_is_well_formed(zip) ? ARCHIVE_OK : ARCHIVE_FATAL;
+    archive_read_free(zip);
+    return status == ARCHIVE_EOF;
+}
+
+bool book_close(struct book *book, const char *path, struct error *err)
+{
+    lxw_error status = workbook_close(book->workbook);
+
+    buf_release(&book->text);
+    if (status == LXW_ERROR_CREATING_XLSX_FILE)
+        return error_set(err,
+                         "the file cannot be created; see that its folder exists and is writable");
+    return (!status && !book->has_failed && is_whole(path)) ||
+           error_set(err, "it came out damaged; make room on its disk and in %s",
+                     file_temporary_folder());
+}
+
+struct sheet sheet_open(struct book *book, const char *name)
+{
+    bool is_valid = !workbook_validate_sheet_name(book->workbook, name) && *name;
+    struct sheet sheet = {book, workbook_add_worksheet(book->workbook, is_valid ? name : NULL)};
+
+    book->has_failed |= !sheet.worksheet;
+    return sheet;
+}
+
+/* Excel reads "_x0041_" as a character, and the library takes "<r>...</r>" for its own markup. */
+static const char *inert(struct buf *text, str raw)
+{
+    text->len = 0;
+    for (str before; str_cut(raw, S("_x"), &before, &raw);) {
+        str code = str_head(raw, 5);
+
+        buf_add(text, before);
+        buf_add(text,
+                code.len == 5 && pattern_take(&code, "%x_%$", NULL) ? S("_x005F_x") : S("_x"));
+    }
+    buf_add(text, raw);
+    if (str_starts(buf_str(text), S("<r>")) && str_ends(raw, S("</r>")))
+        buf_add_char(text, ' ');
+    return buf_cstr(text);
+}
+
+static size_t put_string(struct sheet *sheet, const char *text, lxw_format *format)
+{
+    const char *safe = inert(&sheet->book->text, str_of(text));
+
+    if (sheet->book->text.len > LONGEST_CELL) {
+        sheet->book->text.len = 0;
+        text_add_clean(&sheet->book->text, str_of(text));
+        safe = buf_cstr(&sheet->book->text);
+    }
+    sheet->book->has_failed |=
+        worksheet_write_string(sheet->worksheet, sheet->row, sheet->column, safe, format) != 0;
+    return sheet->book->text.len;
+}
+
+void sheet_put(struct sheet *sheet, struct cell cell, int style)
+{
+    double number = cell_number(&cell);
+    size_t width = 0;
+
+    if (!sheet->worksheet || sheet->column == MOST_SHEET_COLUMNS)
+        return;
+    if (cell.type == CELL_TEXT && *cell.text) {
+        width =
+            put_string(sheet, cell.text, style < STYLE_HEADING ? NULL : sheet->book->styles[style]);
+        width = style == STYLE_TITLE ? 0 : width + (style == STYLE_HEADING ? 3 : 0);
+    } else if (cell.type == CELL_WHOLE || cell.type == CELL_REAL) {
+        if (style <= COLUMN_CODE)
+            style = cell.type == CELL_REAL ? COLUMN_REAL : COLUMN_COUNT;
+        worksheet_write_number(sheet->worksheet, sheet->row, sheet->column,
+                               style == COLUMN_PERCENT ? number / 100 : number,
+                               sheet->book->styles[style]);
+        width = __builtin_fabs(number) < 1e6 ? 9 : __builtin_fabs(number) < 1e12 ? 15 : 24;
+    }
+    sheet->widths[sheet->column] = MAX(sheet->widths[sheet->column], width);
+    sheet->column++;
+    sheet->column_count = MAX(sheet->column_count, sheet->column);
+}
+
+void sheet_put_text(struct sheet *sheet, const char *text)
+{
+    sheet_put(sheet, cell_text(text), COLUMN_TEXT);
+}
+
+void sheet_put_headings(struct sheet *sheet, const char *const *titles)
+{
+    for (; *titles; titles++)
+        sheet_put(sheet, cell_text(*titles), STYLE_HEADING);
+    sheet_end_row(sheet);
+}
+
+void sheet_end_row(struct sheet *sheet)
+{
+    sheet->row++;
+    sheet->column = 0;
+}
+
+void sheet_close(struct sheet *sheet, bool is_one_table, size_t rows_left_out)
+{
+    lxw_worksheet *worksheet = sheet->worksheet;
+
+    if (!worksheet)
+        return;
+    for (lxw_col_t i = 0; i < sheet->column_count; i++)
+        worksheet_set_column(worksheet, i, i, (double)MIN(sheet->widths[i], WIDEST_COLUMN) + 2,
+                             NULL);
+    worksheet_freeze_panes(worksheet, 1, 0);
+    if (is_one_table)
+        worksheet_autofilter(worksheet, 0, 0, sheet->row - 1, sheet->column_count - 1);
+    if (rows_left_out) {
+        char *note = alloc_format("And %s more rows; results.json has them all.",
+                                  units_count((int64_t)rows_left_out).text);
+
+        sheet_end_row(sheet);
+        sheet_put_text(sheet, note);
+        free(note);
+    }
+    /* Rows wait in a temporary file. One that was cut between two rows would still be valid XML. */
+    sheet->book->has_failed |=
+        fflush(worksheet->optimize_tmpfile) != 0 || ferror(worksheet->optimize_tmpfile);
+}
