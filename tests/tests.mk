@@ -10,7 +10,7 @@ UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 PYTEST = MEMGATE=$(abspath $(BUILD)/memgate) MEMGATE_SANITIZE=$(SANITIZE) \
 	$(PYTHON) -B -m pytest -q -p no:cacheprovider
 
-.PHONY: test unit e2e lint lint-deps format
+.PHONY: test unit e2e memcheck bench bench-deps lint lint-deps format
 
 test: unit e2e
 e2e: | $(filter unit,$(MAKECMDGOALS:test=unit))
@@ -20,6 +20,19 @@ unit: $(UNIT_TESTS)
 
 e2e: $(BUILD)/memgate
 	$(PYTEST) tests/e2e $(PYTEST_FLAGS)
+
+# Leaves Valgrind's XML in build/memcheck, for memgate to judge.
+MEMCHECK = valgrind --leak-check=full --xml=yes --xml-file=$(BUILD)/memcheck/%p.xml
+memcheck: $(UNIT_TESTS) $(BUILD)/memgate
+	@rm -rf $(BUILD)/memcheck && mkdir $(BUILD)/memcheck
+	@for test in $(UNIT_TESTS); do $(MEMCHECK) $$test || exit 1; done
+	@GITHUB_ACTIONS= $(MEMCHECK) $(BUILD)/memgate check fixtures -q -o $(BUILD)/memcheck-report; [ $$? = 1 ]
+
+bench: $(BUILD)/memgate | $(filter bench-deps,$(MAKECMDGOALS))
+	MEMGATE=$(abspath $<) PYTHONPATH=tests/e2e $(PYTHON) -B tests/bench $(BUILD)/bench $(BENCH)
+
+bench-deps: | $(filter deps,$(MAKECMDGOALS))
+	@.ci/install-packages ugrep ripgrep isal sqlite3
 
 $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(UNIT_SUPPORT) $(PKG_OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS) -lcmocka
@@ -32,7 +45,7 @@ lint: $(TIDY_STAMPS)
 	@clang-format --dry-run --Werror $(C_FILES)
 	@tests/check-layers
 	@$(PYTHON) -m flake8 tests
-	@shellcheck $(SCRIPTS)
+	@shellcheck $(SCRIPTS) $(DIST)/completion.bash
 	@echo "lint: clean"
 
 # The object brings in the headers' dependencies, and the compiler's own warnings.
