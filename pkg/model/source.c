@@ -247,3 +247,15 @@ struct table *source_table(struct source *source, const struct table_kind *kind,
     vec_push(&source->tables, table);
     return table;
 }
+
+void source_move_table_last(struct source *source, struct table *table)
+{
+    size_t kept = 0;
+
+    VEC_EACH (struct table *const, it, &source->tables) {
+        if (*it != table)
+            source->tables.items[kept++] = *it;
+    }
+    if (kept < source->tables.count)
+        source->tables.items[kept] = table;
+}

@@ -138,6 +138,9 @@ void source_problem(struct source *source, enum problem_kind kind, int64_t line,
 struct table *source_table(struct source *source, const struct table_kind *kind,
                            const char *caption);
 
+/* Puts the table, if it is not NULL, after all others. */
+void source_move_table_last(struct source *source, struct table *table);
+
 /* Clean copies that live as long as the source. Empty text gives NULL. */
 const char *source_text(struct source *source, str text);
 #define source_format(source, ...) text_format(&(source)->arena, __VA_ARGS__)

@@ -182,7 +182,9 @@ static void put_curves(struct markup *html, const struct plot *plot)
 static void put_plot(struct markup *html, struct plot *plot)
 {
     open_svg(html, "chart", PLOT_TOP + PLOT_HEIGHT + 20, plot->description);
-    put_rule(html, 0, 100, PLOT_TOP, PLOT_TOP, GREY);
+    /* Near the top, the limit's label needs the room. */
+    if (!(plot->limit > plot->top * 0.8))
+        put_rule(html, 0, 100, PLOT_TOP, PLOT_TOP, GREY);
     put_box(html, 0, 100, PLOT_TOP + PLOT_HEIGHT, 1, GREY);
     put_label(html, 0, PLOT_TOP - 6, plot->top_label.text);
     put_curves(html, plot);

@@ -143,13 +143,14 @@ static size_t put_rows(struct markup *html, const struct run *run, size_t next)
 void page_findings(struct markup *html, const struct run *run)
 {
     size_t end = html->bytes + BYTES_OF_CARDS, next = 0;
+    /* A few failures are shown whole; of many, the list says more than one stack. */
+    bool has_few = tally_findings_of(run).all_failing <= OPEN_CARDS;
 
     if (!run->findings.count)
         return;
     page_open_section(html, "findings", "Findings", run->findings.count);
     for (; next < MIN(run->findings.count, MOST_CARDS) && html->bytes < end; next++)
-        put_card(html, &run->findings.items[next],
-                 next < OPEN_CARDS && run->findings.items[next].fails);
+        put_card(html, &run->findings.items[next], has_few && run->findings.items[next].fails);
     if (next < run->findings.count)
         next = put_rows(html, run, next);
     page_left_out(html, run->findings.count - next, "finding");

@@ -114,6 +114,8 @@ static void add_size(struct buf *out, enum finding_kind kind, struct amount amou
 {
     if (is_sized(kind, amount))
         buf_add(out, str_of(units_bytes(amount.bytes).text));
+    else if (kind != KIND_LEAK && amount.count == 1)
+        buf_add(out, S("once"));
     else
         buf_printf(out, "%s %s%s", units_count(amount.count).text,
                    kind == KIND_LEAK ? "block" : "time", text_plural(amount.count));

@@ -1,6 +1,8 @@
 import pytest
 
-from harness import Memgate
+pytest.register_assert_rewrite("harness")
+
+from harness import Memgate  # noqa: E402
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -34,6 +35,24 @@ def genlogs(folder, kind, *options):
     return log, metrics
 
 
+def fixture(name):
+    return (FIXTURES / name).read_bytes()
+
+
+def leak_report(pid=7, **sizes):
+    """LeakSanitizer's report of one leak in each function that is named."""
+    records = "".join(f"Direct leak of {size} byte(s) in 1 object(s) allocated from:\n"
+                      f"    #0 0x4af01b in malloc asan_malloc_linux.cc:52\n"
+                      f"    #1 0x{0x4da000 + zlib.crc32(name.encode()) % 4096:x} in {name} src/app.c:4\n\n"
+                      for name, size in sizes.items())
+    return (f"=={pid}==ERROR: LeakSanitizer: detected memory leaks\n\n{records}"
+            f"SUMMARY: AddressSanitizer: {sum(sizes.values())} byte(s) leaked in {len(sizes)} allocation(s).\n")
+
+
+def kill_line(pid=812, name="java"):
+    return f"Out of memory: Killed process {pid} ({name}) total-vm:9120kB, anon-rss:900kB, file-rss:0kB\n"
+
+
 class Outcome:
     def __init__(self, process, out=None):
         self.status = process.returncode
@@ -61,6 +80,26 @@ class Outcome:
     def sources(self):
         """The names of the logs that were read."""
         return [source["name"] for source in self.results["sources"] if "skipped" not in source]
+
+    @property
+    def titles(self):
+        """Of the findings that are no notes."""
+        return sorted(finding["title"] for finding in self.findings if finding["kind"] != "note")
+
+    @property
+    def statuses(self):
+        return {finding["title"]: finding["status"] for finding in self.findings}
+
+    @property
+    def essence(self):
+        """What must not depend on how the logs were stored or split."""
+        findings = [(it["fingerprint"], it["title"], it["status"], it["count"], it["bytes"]) for it in self.findings]
+        metrics = {name: value for name, value in self.metrics.items() if not name.startswith("input.")}
+        return self.status, metrics, findings, sorted(self.problems)
+
+    def has(self, metrics):
+        assert {name: self.metrics.get(name) for name in metrics} == metrics
+        return True
 
     def check(self, name):
         (found,) = [check for check in self.results["checks"] if check["name"] == name]

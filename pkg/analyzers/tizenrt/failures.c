@@ -40,8 +40,10 @@ const struct table_kind tizenrt_largest_table = {
             {"Address", COLUMN_CODE}, {"Task"}, {"Function", COLUMN_CODE})};
 
 struct failure *failures_add(struct failures *failures, enum heap_kind heap, int64_t line,
-                             int64_t boot)
+                             int64_t boot, struct source *out)
 {
+    if (!failures->table)
+        failures->table = source_table(out, &tizenrt_failure_table, NULL);
     vec_push(&failures->list, (struct failure){heap, line, boot, NUMBER_NONE, NUMBER_NONE,
                                                NUMBER_NONE, NUMBER_NONE, NUMBER_NONE});
     return vec_last(&failures->list);
@@ -221,12 +223,10 @@ void failures_finish(struct failures *failures, const struct board *board, struc
 
     if (!with_largest)
         return;
-
-    struct table *table = source_table(out, &tizenrt_failure_table, NULL);
     VEC_EACH (struct failure, it, &failures->list) {
         complete_from_table(it);
         add_finding(it, board, out);
-        add_row(table, it, board, out);
+        add_row(failures->table, it, board, out);
         if (it->dump.lacks_rows)
             add_lower_bound_note(it, out);
         if (it->dump.largest.bytes > with_largest->dump.largest.bytes)

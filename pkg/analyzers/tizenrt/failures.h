@@ -18,11 +18,12 @@ struct failure {
 /* Zero is empty. */
 struct failures {
     VEC(struct failure) list;
+    struct table *table;
     unsigned mapped; /* A bit for each kind of heap and cause that has a map. */
 };
 
 struct failure *failures_add(struct failures *failures, enum heap_kind heap, int64_t line,
-                             int64_t boot);
+                             int64_t boot, struct source *out);
 /* Returns whether the text holds any line of a header. */
 bool failure_read_header(struct failure *failure, str text);
 /* A caption if the last failure is the first of its heap and cause, and so is worth a map. */

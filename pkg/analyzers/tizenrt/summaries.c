@@ -245,8 +245,11 @@ bool summaries_read(struct summaries *summaries, const struct line *line, struct
     }
 }
 
-void summaries_release(struct summaries *summaries)
+void summaries_finish(struct summaries *summaries, struct source *out)
 {
+    source_move_table_last(out, summaries->figures);
+    source_move_table_last(out, summaries->alive);
+    source_move_table_last(out, summaries->dead);
     growth_release(&summaries->tasks);
     map_release(&summaries->dead_rows);
 }

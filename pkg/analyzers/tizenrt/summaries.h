@@ -26,6 +26,7 @@ bool summaries_read_heading(struct summaries *summaries, const struct line *line
 bool summaries_read(struct summaries *summaries, const struct line *line, struct board *board,
                     int64_t *dead_bytes, struct source *out);
 void summaries_end_listing(struct summaries *summaries);
-void summaries_release(struct summaries *summaries);
+/* Puts their tables after the others, which say more, and releases them. */
+void summaries_finish(struct summaries *summaries, struct source *out);
 
 #endif

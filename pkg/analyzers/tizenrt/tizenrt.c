@@ -65,7 +65,7 @@ static struct failure *begin_failure(struct state *it, enum heap_kind heap, int6
     end_dump(it, out);
     it->awaits_header = false;
     it->dumps.is_of_failure = true;
-    return failures_add(&it->failures, heap, line, it->board.boot);
+    return failures_add(&it->failures, heap, line, it->board.boot, out);
 }
 
 static void claim_map(struct state *it, struct source *out)
@@ -334,7 +334,7 @@ static void on_finish(void *state, struct source *out)
     failures_finish(&it->failures, &it->board, out);
     dumps_finish(&it->dumps, &it->board, out);
     checks_finish(&it->checks, &it->board, out);
-    summaries_release(&it->summaries);
+    summaries_finish(&it->summaries, out);
     board_release(&it->board);
     for (int metric = 0; source_has(out, &tizenrt_analyzer.tool) && metric < TIZENRT_LEAKED;
          metric++)

@@ -1,0 +1,62 @@
+"""What memgate itself does in GitHub Actions, and what `init` writes."""
+import re
+
+import pytest
+import yaml
+
+from harness import FIXTURES, fixture, leak_report
+
+
+def in_actions(memgate, *arguments):
+    summary = memgate.folder / "step.md"
+    variables = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(summary), "GITHUB_WORKSPACE": str(memgate.folder)}
+    outcome = memgate.check(*arguments, env=variables)
+    return outcome, [line for line in outcome.stdout.splitlines() if line.lstrip().startswith("::")], summary
+
+
+def test_the_summary_is_appended_and_findings_are_annotated(memgate):
+    memgate.write("step.md", "earlier\n")
+    memgate.write("src/app.c", "")
+    log = leak_report(**{f"f{n}": 100 - n for n in range(30)}).replace("src/", "/container/build/src/")
+    outcome, commands, summary = in_actions(memgate, memgate.write("a.log", log))
+    assert summary.read_text() == "earlier\n" + (outcome.out / "summary.md").read_text() + "\n"
+    assert len(commands) == 10
+    assert commands[0].startswith("::error file=src/app.c,line=4,title=memgate%3A Leak in f0::New leak")
+    assert "::" not in memgate.check("a.log").stdout
+
+
+def test_a_full_summary_is_left_alone(memgate):
+    memgate.write("step.md", "x" * (2 ** 20 - 10))
+    outcome, _, summary = in_actions(memgate, memgate.write("a.log", "fine\n"))
+    assert outcome.status == 0 and summary.stat().st_size < 2 ** 20
+
+
+def test_logs_and_names_cannot_become_commands(memgate):
+    name = "::stop-commands::x\n::add-mask::y\r##[error]%0A"
+    memgate.write(name, leak_report(a=1).replace("src/app.c", "/a,line=9::##[group]").encode() +
+                  fixture("kernel/truncated-kill.log"))
+    outcome, commands, _ = in_actions(memgate, name)
+    assert len(commands) == 2 and all(re.match(r"::error (file=[^,:]*,line=4,)?title=[^,:]*::", it) for it in commands)
+    assert "##[" not in outcome.stdout + outcome.stderr and "\r" not in outcome.stdout
+
+
+@pytest.mark.parametrize("system, paths", [
+    ([], []), (["github"], [".github/workflows/memgate.yml", ".github/workflows/memgate-nightly.yml"]),
+    (["jenkins"], ["Jenkinsfile"]), (["gitlab"], [".gitlab-ci.yml"]),
+])
+def test_init_writes_once(memgate, system, paths):
+    assert memgate.run("init", *system).status == 0
+    files = [path for path in memgate.folder.rglob("*") if path.is_file()]
+    assert sorted(str(path.relative_to(memgate.folder)) for path in files) == sorted(paths + ["memgate.yml"])
+    assert all(yaml.safe_load(path.read_text()) for path in files if path.suffix == ".yml")
+    assert memgate.check(*FIXTURES.glob("*/clean*")).status == 0
+    for path in files:
+        path.write_text("mine")
+    assert "Kept" in memgate.run("init", *system).stdout and {path.read_text() for path in files} == {"mine"}
+
+
+def test_the_starter_policys_examples_are_valid(memgate):
+    memgate.run("init")
+    policy = re.sub(r"(?m)^# (?=\w+:$|  )", "", (memgate.folder / "memgate.yml").read_text())
+    assert len(yaml.safe_load(policy)) == 6
+    assert memgate.run("show", memgate.write("a.log", "fine\n"), "-p", memgate.write("all.yml", policy)).status == 0

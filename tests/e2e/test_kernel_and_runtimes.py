@@ -1,0 +1,90 @@
+import pytest
+
+from harness import fixture, kill_line
+
+KILL = fixture("kernel/cgroup-kill.log").decode()
+OBJECTS = fixture("kernel/kmemleak.log").decode()
+NOTICE = "kmemleak: 2 new suspected memory leaks (see /sys/kernel/debug/kmemleak)\n"
+TORCH = fixture("runtime/torch.log").decode()
+OLD_TORCH = ("RuntimeError: %s out of memory. Tried to allocate 20.00 MiB (GPU 0; 4.00 GiB total capacity; "
+             "2.00 GiB already allocated; 1.00 MiB free; %s)\n")
+
+
+@pytest.mark.parametrize("log, title", [
+    ("Out of memory: kill process 9 (a b) score 5 or a child\nKilled process 9 (a b)", "The kernel"),
+    ("Jan  5 15:19:27 host kernel:Killed process 9, UID 0, (a b) total-vm:9kB, anon-rss:1kB", "The kernel"),
+    ("<3>Killed process 9 (a b), UID 0, total-vm:9kB, anon-rss:1kB, file-rss:0kB", "The kernel"),
+    ("3,12,345,-;Out of memory: Killed process 9, UID 0, (a b).", "The kernel"),
+    ("[ 1.5][ T45] Memory cgroup out of memory: Killed process 9 (a b) total-vm:9kB", "A cgroup"),
+    ("kernel: x invoked oom-killer: gfp_mask=0xd0, order=0#012Task in /a killed as a result of limit of /a#012"
+     "Killed process 9 (a b) total-vm:9kB", "A cgroup"),
+    ("k invoked oom-killer: gfp_mask=0xcc0, order=-1\n" + kill_line(9, "a b"), "A manual SysRq"),
+])
+def test_kills_of_every_version(memgate, log, title):
+    outcome = memgate.check_text(log + "\n")
+    assert outcome.metrics["kernel.oom_kills"] == 1
+    assert outcome.titles[0].startswith(title) and outcome.titles[0].endswith("killed a b")
+
+
+def test_a_kill_in_two_logs_counts_once_and_keeps_its_details(memgate):
+    outcome = memgate.check(memgate.write("a.syslog", KILL.splitlines()[-2]), memgate.write("b.dmesg", KILL))
+    assert outcome.metrics["oom.events"] == 1 and "limit of 4 GiB, when ninja asked" in outcome.findings[0]["detail"]
+    assert [(row["Task"], row["Resident"]) for row in outcome.tables("kernel.tasks")[0]][:2] == [
+        ("ld (lto)", 700000 * 4096), ("cc1plus", 260000 * 4096)]
+
+
+def test_a_group_kill_counts_each_process_once(memgate):
+    group = "Tasks in /ci are going to be killed due to memory.oom.group set\n"
+    again = KILL.splitlines(True)[-2]
+    assert memgate.check_text(KILL + group + again + again.replace("4121", "4130")).metrics["oom.events"] == 2
+
+
+def test_an_invocation_without_a_kill_is_a_note(memgate):
+    outcome = memgate.check_text(KILL.split("[ 8131.204570]")[0] + "Out of memory and no killable processes...\n")
+    assert (outcome.status, [finding["kind"] for finding in outcome.findings]) == (0, ["note"])
+
+
+def test_kmemleaks_notice_and_objects_are_the_same_leaks(memgate):
+    both = memgate.check(memgate.write("dmesg", NOTICE), memgate.write("kmemleak", OBJECTS * 2))
+    assert (len(both.findings), both.metrics["leaks.bytes"]) == (2, 1088)
+    assert memgate.check("dmesg", "--max", "leaks.bytes=1GB").status == 1
+    decoded = OBJECTS.replace("widget_queue_event+0x31/0x80", "widget_queue_event (drivers/widget.c:41)")
+    assert memgate.check_text(decoded).findings[1]["blame"]["line"] == 41
+
+
+@pytest.mark.parametrize("log, requested, cause", [
+    (TORCH.replace("capacity", "capacty"), 2 << 30, "fragmentation"),
+    (TORCH.replace("3.66 GiB", "100.00 MiB"), 2 << 30, "exhaustion"),
+    (OLD_TORCH % ("CUDA", "3.00 GiB reserved in total by PyTorch"), 20 << 20, "fragmentation"),
+    (OLD_TORCH % ("HIP", "512 bytes cached"), 20 << 20, "exhaustion"),
+    (TORCH.replace("CUDA", "XPU").replace("2.00 GiB", "17179869184.00 GiB"), None, "exhaustion"),
+    ("RuntimeError: MPS backend out of memory (MPS allocated: 5.00 GB, other allocations: 1.00 GB, max allowed: "
+     "6.00 GB). Tried to allocate 256 bytes on private pool.\n", 256, None),
+    ("RuntimeError: DefaultCPUAllocator: can't allocate memory: you tried to allocate 64 bytes. Error code 12\n", 64,
+     None),
+    ("RuntimeError: CUDA error: out of memory\n", None, None),
+], ids=lambda value: str(value)[:14])
+def test_torch_figures(memgate, log, requested, cause):
+    outcome = memgate.check_text(log)
+    ((row,),) = outcome.tables("runtime.torch")
+    assert (row["Requested"], row["Cause"], outcome.problems) == (requested, cause, [])
+
+
+MESSAGE = TORCH.splitlines()[-1]
+HEAP = "java.lang.OutOfMemoryError: Java heap space\n"
+
+
+@pytest.mark.parametrize("log, events", [
+    ("".join(f"[rank{n}]: {line}\n" for line in TORCH.splitlines() for n in range(4)), 1),
+    (f"(Worker pid=1) {MESSAGE}\n(Worker pid=2) {MESSAGE} [repeated 6x across cluster]\n", 1),
+    (f"[W allocator.cpp:1] {MESSAGE.split(': ', 1)[1]}\n{TORCH}", 1),
+    (TORCH * 2, 2),
+    (f'{HEAP}Dumping heap to a.hprof ...\nHeap dump file created\nException in thread "main" {HEAP}', 1),
+    (f'Caused by: {HEAP}[ERROR] {HEAP}Exception in thread "a" java.lang.OutOfMemoryError\n', 3),
+    ("# There is insufficient memory for the Java Runtime Environment to continue.\n"
+     "# Native memory allocation (mmap) failed to map 65536 bytes for committing reserved memory.\n", 1),
+    ("runtime: out of memory: cannot allocate -8-byte block (1 in use)\nfatal error: out of memory\n", 1),
+    ("fatal error: runtime: out of memory\nfatal error: runtime: cannot allocate memory\n", 2),
+], ids=lambda value: str(value)[:14])
+def test_one_failure_counts_once(memgate, log, events):
+    assert memgate.check_text(log).metrics["runtime.oom_events"] == events

@@ -1,0 +1,149 @@
+"""Real Valgrind and real ASan on programs of ours, and the ways in which their logs go wrong."""
+import functools
+import os
+import re
+import subprocess
+
+import pytest
+
+from harness import FIXTURES, fixture, leak_report
+
+TEXT, XML = fixture("valgrind/faults.log").decode(), fixture("valgrind/faults.xml").decode()
+FULL = ["--leak-check=full"]
+
+
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    @functools.cache
+    def built(source, *flags):
+        program = tmp_path_factory.mktemp("build") / "program"
+        compiler = "g++" if source.endswith(".cc") else "gcc"
+        subprocess.run([compiler, "-g", "-w", *flags, "-o", program, FIXTURES / "programs" / source], check=True)
+        return program
+
+    return built
+
+
+def output(*command, **variables):
+    """Older sanitizers cannot cope with the address randomisation of newer kernels."""
+    return subprocess.run(["setarch", os.uname().machine, "-R", *command], capture_output=True,
+                          env=os.environ | variables).stderr
+
+
+def totals(outcome):
+    return {name: value for name, value in outcome.metrics.items() if name.startswith("valgrind.")}
+
+
+@pytest.mark.parametrize("faults, text_options, xml_options, expected", [
+    ("list interior cache overrun freed twice garbage syscall", ["-v", "--time-stamp=yes", "--track-origins=yes"],
+     ["--gen-suppressions=all", "--show-leak-kinds=all"], [48, 192, 64, 5]),
+    ("chatter list garbage", ["-q", "--show-leak-kinds=all"], ["-q"], [48, 192, 0, 1]),
+    ("fork list", [], [], [148, 192, 0, 0]),
+    ("exec buffer", ["--trace-children=yes"], ["--trace-children=yes"], [100, 0, 0, 0]),
+    ("crash", [], [], [0, 0, 0, 1]),
+])
+def test_text_and_xml_agree(memgate, build, faults, text_options, xml_options, expected):
+    command = [build("faults.c"), *faults.split()]
+    text = memgate.check_text(output("valgrind", *FULL, *text_options, *command))
+    xml = memgate.check_text(output("valgrind", *FULL, "--xml=yes", "--xml-fd=2", *xml_options, *command))
+    assert list(totals(text).values()) == list(totals(xml).values()) == expected
+    assert text.problems == xml.problems == [] and text.titles == xml.titles
+
+
+@pytest.mark.parametrize("tool", [["valgrind", *FULL], ["valgrind", "-q", *FULL],
+                                  ["valgrind", *FULL, "--xml=yes", "--xml-fd=2"], []], ids=str)
+def test_only_the_last_check_counts(memgate, build, tool):
+    program = build("rechecks.c", *([] if tool else ["-fsanitize=address"]))
+    assert memgate.check_text(output(*tool, program)).metrics["leaks.bytes"] == 300
+
+
+def test_a_reused_pid_hides_nothing(memgate):
+    assert memgate.check_text(leak_report(first=1) + leak_report(second=2)).metrics["leaks.bytes"] == 3
+    quiet = "".join(f"==7== {size} bytes in 1 blocks are definitely lost in loss record 1 of 1\n"
+                    f"==7==    at 0x{size}: f{size} (a.c:1)\n==7== \n" for size in (1, 2))
+    assert memgate.check_text(quiet).metrics["leaks.bytes"] == 3
+    assert memgate.check_text(TEXT * 2).metrics["leaks.bytes"] == 608
+
+
+@pytest.mark.parametrize("tool, flags", [(["valgrind", *FULL], []), ([], ["-fsanitize=address"]),
+                                         (["valgrind", *FULL, "--xml=yes", "--xml-fd=2"], [])], ids=str)
+def test_a_baseline_survives_a_rebuild_but_not_a_new_leak(memgate, build, tool, flags):
+    def judged(*edits, **options):
+        log = output(*tool, build("shop.cc", *flags, *edits))
+        return memgate.check_text(log, "--baseline", "base/results.json", "--baseline-optional", **options)
+
+    assert len(judged("-O0", out="base").titles) >= 6
+    rebuilt = judged("-O2", "-DEDITED")
+    assert rebuilt.status == 0, rebuilt.stdout
+    worse = judged("-O2", "-DEDITED", "-DNEW_LEAK")
+    assert [finding["bytes"] for finding in worse.findings if finding["fails"]] == [24]
+
+
+def test_flags_that_hide_leaks_are_named(memgate, build):
+    summary_only = memgate.check_text(output("valgrind", build("faults.c"), "list"))
+    assert summary_only.titles == ["Unlisted leaks"] and "--leak-check=full" in summary_only.findings[0]["advice"]
+    assert summary_only.metrics["leaks.bytes"] == 240
+    assert memgate.check_text(output("valgrind", "--leak-check=no", build("faults.c"), "list")).problems == [
+        "inconclusive"]
+    stripped = memgate.check_text(output("valgrind", *FULL, build("faults.c", "-s"), "list"))
+    assert stripped.titles == ["Leak in program"] and "-g" in stripped.findings[0]["advice"]
+    capped = memgate.check_text(output(build("faults.c", "-fsanitize=address"), "list", "buffer",
+                                       LSAN_OPTIONS="max_leaks=1", ASAN_OPTIONS="color=always"))
+    assert capped.metrics["leaks.bytes"] == 340 and "Unlisted leaks" in capped.titles
+
+
+def test_a_run_that_did_not_end_is_truncated(memgate, build):
+    assert memgate.check_text(output("valgrind", "./absent")).problems == ["truncated"]
+    killed = output("valgrind", build("faults.c"), "killed")
+    assert memgate.check_text(killed).problems == memgate.check_text(killed * 2).problems[:1] == ["truncated"]
+    cut_then_whole = memgate.check_text(fixture("valgrind/truncated-killed.xml") + XML.encode())
+    assert (cut_then_whole.problems, cut_then_whole.metrics["leaks.bytes"]) == (["truncated"], 304)
+
+
+def test_reading_goes_on_after_damaged_xml(memgate):
+    outcome = memgate.check_text(XML.replace("</frame>", "</fra<", 1))
+    assert (outcome.problems, outcome.metrics["leaks.bytes"]) == (["unreadable"], 304)
+
+
+@pytest.mark.parametrize("log", [
+    re.sub(r">\s+<", "><", XML), XML + "trailing text\n", XML.replace("./faults", "./fau\x01\udcfflts"),
+    XML.replace("<protocolversion>4", "<protocolversion>6"),
+], ids=["one line", "text after it", "bad bytes", "newer protocol"])
+def test_odd_xml_gives_the_same_result(memgate, log):
+    assert memgate.check_text(log.encode(errors="surrogateescape")).essence == memgate.check_text(XML).essence
+
+
+def test_entities_are_not_expanded(memgate):
+    memgate.write("secret", "hunter2")
+    log = XML.replace("<valgrindoutput>", '<!DOCTYPE x [<!ENTITY e SYSTEM "secret">]>\n<valgrindoutput>')
+    outcome = memgate.check_text(log.replace("read_freed", "&e;"))
+    assert "unreadable" in outcome.problems and "hunter2" not in str(outcome.results)
+
+
+def test_interleaved_processes(memgate):
+    other = re.sub(r"==\d+==", "==9==", fixture("valgrind/shop.log").decode()).splitlines(True)
+    mixed = "".join(a + b for a, b in zip(TEXT.splitlines(True) + [""] * 99, other))
+    assert memgate.check_text(mixed).essence == memgate.check_text(TEXT + "".join(other)).essence
+
+
+def test_the_policy_narrows_leaks_and_names_wrappers(memgate):
+    memgate.write("memgate.yml", "analyzers: {valgrind: {leak_kinds: [definite], wrappers: [lose_*]}}")
+    outcome = memgate.check_text(TEXT)
+    assert (outcome.metrics["leaks.bytes"], outcome.titles) == (48, ["Invalid read in read_freed", "Leak in main"])
+
+
+@pytest.mark.parametrize("log, titles, problems", [
+    ("==7==LeakSanitizer has encountered a fatal error.\n", [], ["inconclusive"]),
+    ("SUMMARY: LeakSanitizer: 5000000000 byte(s) leaked in 1 allocation(s).\n", ["Unlisted leaks"], []),
+    ("==7==ERROR: HWAddressSanitizer: tag-mismatch on address 0x1 at pc 0x2\n"
+     "    #0 0x2 in poke+0x80 (/app/a.out+0x2) (BuildId: 0a1b)\nSUMMARY: HWAddressSanitizer: tag-mismatch\n",
+     ["Tag-mismatch in poke"], []),
+    ("==app==7==ERROR: AddressSanitizer: attempting double-free on 0x1 in thread T0:\n"
+     "    #0 0x2  (/app/libshop.so.1+0x2)\n", ["Double-free in libshop.so"], ["truncated"]),
+    ("a.c:1:2: runtime error: shift\nSUMMARY: UndefinedBehaviorSanitizer: undefined-behavior a.c:1:2\n", [], []),
+    ('if "==1==ERROR: AddressSanitizer: SEGV" in log:\ngrep "ERROR: LeakSanitizer:" *.log\n', [], []),
+    ("==7== Helgrind, a thread error detector\n==7== Possible data race\n==7==    at 0x1: f (a.c:1)\n", [], []),
+])
+def test_other_forms(memgate, log, titles, problems):
+    outcome = memgate.check_text(log)
+    assert (outcome.titles, outcome.problems) == (titles, problems)

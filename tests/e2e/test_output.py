@@ -1,0 +1,109 @@
+"""The command line, and what is left in the report folder."""
+import os
+import pty
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+
+from harness import BINARY, FIXTURES, ROOT, environment, leak_report
+
+REPORTS = {"results.json", "junit.xml", "report.html", "report.css", "report.xlsx", "summary.md"}
+
+
+def names(folder):
+    return {path.name for path in folder.iterdir()}
+
+
+def test_formats_choose_the_files_and_spare_the_users(memgate):
+    log = memgate.write("a.log", "fine\n")
+    out = memgate.check(log).out
+    assert names(out) == REPORTS
+    memgate.write("out/notes.txt", "mine")
+    memgate.write("out/summary.md", "also mine")
+    memgate.check(log, "--format", "junit,html")
+    assert names(out) == {"junit.xml", "report.html", "report.css", "notes.txt", "summary.md"}
+
+
+def test_a_kill_leaves_no_old_report(memgate):
+    out = memgate.check(memgate.write("a.log", "fine\n")).out
+    with subprocess.Popen([BINARY, "check", "-", "-o", out], stdin=subprocess.PIPE, env=environment()) as process:
+        deadline = time.monotonic() + 60
+        while names(out) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        process.send_signal(signal.SIGKILL)
+    assert names(out) == set()
+
+
+@pytest.mark.parametrize("formats", ["json", "junit", "html", "xlsx", "markdown"])
+def test_a_failed_write_is_status_2_and_leaves_nothing(memgate, formats):
+    out = memgate.check(FIXTURES / "tizenrt").out
+    outcome = memgate.check(FIXTURES / "tizenrt", "--format", formats,
+                            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600)))
+    assert (outcome.status, names(out)) == (2, set()) and "cannot write" in outcome.stderr
+
+
+def test_a_workbook_whose_temporary_files_were_cut_is_refused(memgate):
+    """The limit is above the zipped workbook, but below its largest sheet."""
+    log = memgate.write("a.log", leak_report(**{f"function{n}": 8 for n in range(300)}))
+    size = (memgate.check(log).out / "report.xlsx").stat().st_size * 2
+    outcome = memgate.check(log, "--format", "xlsx",
+                            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
+    assert (outcome.status, names(outcome.out)) == (2, set())
+
+
+def test_the_baseline_may_be_the_last_report(memgate):
+    log = memgate.write("a.log", leak_report(parse=8))
+    memgate.check(log)
+    assert memgate.check(log, "--baseline", "out/results.json").status == 0
+
+
+@pytest.mark.parametrize("arguments, words", [
+    ([], "a command is needed"),
+    (["chekc"], "did you mean 'check'"),
+    (["check"], "name a file"),
+    (["check", "a.log", "--basline", "x"], "did you mean '--baseline'"),
+    (["check", "a.log", "--format", "jsn"], "did you mean 'json'"),
+    (["check", "a.log", "--max", "leak.bytes=1"], "did you mean 'leaks.bytes'"),
+    (["check", "a.log", "--max", "leaks.bytes=1MiBs"], "did you mean"),
+    (["check", "a.log", "--jobs", "0"], "from 1 to"),
+    (["check", "a.log", "--shard", "3/2"], "I/N"),
+    (["check", "a.log", "--symbols", "a.log"], "--symbols a.log"),
+    (["check", "a.log", "--out", "a.log"], "cannot create the folder"),
+    (["show", "a.log", "-o", "a.log"], "overwrite"),
+    (["show", "a.log", "--export", "absent/a.xlsx"], "cannot write"),
+    (["merge", "a.log"], "a.log"),
+])
+def test_mistakes_are_status_2(memgate, arguments, words):
+    memgate.write("a.log", "fine\n")
+    outcome = memgate.run(*arguments)
+    assert outcome.status == 2 and words in outcome.stderr
+
+
+def test_help_version_and_manual_agree(memgate):
+    manual = (ROOT / "cmd/memgate/dist/memgate.1").read_text().replace("\\-", "-")
+    assert memgate.run("--version").stdout.startswith("memgate 0.")
+    for command in ("check", "show", "merge", "init", "metrics"):
+        text = memgate.run(command, "--help").stdout
+        assert f"  memgate {command}" in text.split("Examples:")[1]
+        assert [word for word in text.split() if word.startswith("--") and word not in manual] == []
+
+
+def on_a_terminal(memgate, *arguments, **variables):
+    controller, terminal = pty.openpty()
+    subprocess.run([BINARY, *arguments], cwd=memgate.folder, stdout=terminal, stderr=terminal,
+                   env=environment(TERM="xterm", **variables))
+    os.close(terminal)
+    return os.read(controller, 1 << 16).decode()
+
+
+def test_the_console_fits_a_screen_and_has_colour_only_on_a_terminal(memgate):
+    text = memgate.check(FIXTURES, "--max", "leaks.bytes=0").stdout
+    assert text.startswith("memgate: FAIL") and text.count("\n") <= 24 and "\x1b" not in text
+    assert "\x1b[1;31mFAIL" in on_a_terminal(memgate, "check", FIXTURES / "kernel", NO_COLOR="")
+    assert "\x1b" not in on_a_terminal(memgate, "check", FIXTURES / "kernel", NO_COLOR="1")
+    quiet = memgate.check(FIXTURES, "--quiet")
+    assert quiet.stdout + quiet.stderr == ""
+    assert "no tool's output was recognised" in memgate.check_text("fine\n").stdout
