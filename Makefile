@@ -35,11 +35,12 @@ TEMPLATES := $(sort $(shell find templates -type f ! -name embed.sh))
 PKG_OBJECTS := $(PKG_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/templates.o
 CMD_OBJECTS := $(CMD_SOURCES:%.c=$(BUILD)/%.o)
 
-.PHONY: all clean demo deps FORCE
+.PHONY: all objects clean demo deps FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all: $(BUILD)/memgate
+objects: $(CMD_OBJECTS) $(PKG_OBJECTS)
 
 $(BUILD)/memgate: $(CMD_OBJECTS) $(PKG_OBJECTS)
 	@echo "  LD $@"

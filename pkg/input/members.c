@@ -21,16 +21,31 @@ struct members {
     int spool_fd;
     struct trailer trailer;
     int64_t entries, data_end;
+    str block;           /* The last of the input. */
+    bool expects_record; /* At `data_end`. */
     struct fault fault;
 };
 
+/* libarchive skips whatever follows a zip member, so damage could pass one off as empty. */
+static void check_record_follows(struct members *members)
+{
+    int64_t at = members->data_end - (members->trailer.total_bytes - (int64_t)members->block.len);
+
+    if (!members->expects_record || at >= (int64_t)members->block.len)
+        return;
+    members->expects_record = false;
+    if (at >= 0 && members->block.ptr[at] != 'P')
+        fault_set(&members->fault, FAULT_UNREADABLE,
+                  "a member of the zip has data that its header denies; copy or create it again");
+}
+
 static str next_input(struct members *members)
 {
-    str block = reader_next(members->input);
-
-    members->input_ended = !block.len;
-    trailer_follow(&members->trailer, block);
-    return block;
+    members->block = reader_next(members->input);
+    members->input_ended = !members->block.len;
+    trailer_follow(&members->trailer, members->block);
+    check_record_follows(members);
+    return members->block;
 }
 
 static la_ssize_t on_read(struct archive *archive, void *context, const void **bytes)
@@ -178,6 +193,8 @@ static struct archive_entry *next_entry(struct members *members)
         members->data_end = archive_filter_bytes(members->archive, 0);
         if (members->broken)
             report_error(members, &members->fault);
+        members->expects_record = members->format.kind == FORMAT_ZIP && !members->offset;
+        check_record_follows(members);
     }
     /* After a fatal error libarchive can report a clean end, so it is not asked again. */
     while (!members->broken) {

@@ -15,7 +15,8 @@ PACKERS = CODECS | {name: lambda data, pack=pack: pack({"a.log": data}) for name
 
 
 def troubled(outcome):
-    return {problem["source"].split("/")[1] for problem in outcome.results["problems"]}
+    return {problem["source"].split("/")[1] for problem in outcome.results["problems"]
+            if problem["kind"] != "missing"}
 
 
 def capped():

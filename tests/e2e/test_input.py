@@ -78,6 +78,8 @@ def test_nesting_is_recognised_by_content(memgate, archive, codec):
     tar({"a": LEAK, "link": "a"}),
     tar({"a" * 200: LEAK}, tarfile.PAX_FORMAT),
     zipped({"a": LEAK}, zip64=True),
+    *(zipped({"folder/": b"", "empty": b"", "a": LEAK, "last": b""}, method, streamed, zip64)
+      for method in (0, 8) for streamed in (False, True) for zip64 in (False, True)),
     b"\0" * 512 + LEAK,
     LEAK + zipped({"other": b"nothing"}),
     b"#mtree\nbegin 644 data\nM86)C\n`\nend\n" + LEAK,
@@ -130,6 +132,9 @@ def test_own_reports_are_no_input(memgate):
 
 def test_globs_reach_into_archives(memgate):
     memgate.write("logs/n.tar", tar({"unit/a.log": LEAK, "unit/b.txt": LEAK, "stress/deep/c.log": LEAK}))
+    memgate.write("logs/n.zip", zipped({"c.txt": LEAK, "stress/d.log": LEAK}, streamed=True))
+    memgate.write("logs/stored.zip", zipped({"stress/d.log": LEAK, "stress/e.log": LEAK}, 0))
+    assert memgate.check("logs", "--exclude", "**/stress/**").problems == []
     assert memgate.check("logs", "--include", "*.log", "--exclude", "**/stress/**").sources == ["logs/n.tar/unit/a.log"]
 
 

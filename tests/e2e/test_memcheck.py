@@ -65,7 +65,8 @@ def test_a_reused_pid_hides_nothing(memgate):
     assert memgate.check_text(TEXT * 2).metrics["leaks.bytes"] == 608
 
 
-@pytest.mark.parametrize("tool, flags", [(["valgrind", *FULL], []), ([], ["-fsanitize=address"]),
+@pytest.mark.parametrize("tool, flags", [(["valgrind", *FULL], []),
+                                         ([], ["-fsanitize=address", "-fno-omit-frame-pointer"]),
                                          (["valgrind", *FULL, "--xml=yes", "--xml-fd=2"], [])], ids=str)
 def test_a_baseline_survives_a_rebuild_but_not_a_new_leak(memgate, build, tool, flags):
     def judged(*edits, **options):

@@ -149,6 +149,16 @@ static bool is_runtime_file(str file)
     return is_listed(file, runtime_paths);
 }
 
+/* Valgrind's text shows the C library's `write` as "write (write.c:26)", and no more. */
+static bool is_system_call(str function, str file)
+{
+    static const char *const calls[] = {"read",  "write", "writev", "open",    "open64", "close",
+                                        "ioctl", "send",  "sendto", "sendmsg", "recv",   "connect",
+                                        "bind",  "poll",  "select", "pwrite",  "execve", NULL};
+
+    return is_listed(function, calls) && str_take(&file, function) && str_eq(file, S(".c"));
+}
+
 static bool is_installed_library(str module)
 {
     static const char *const folders[] = {"/usr/lib*", "/lib*", "/usr/local/lib*", NULL};
@@ -171,7 +181,7 @@ enum frame_role frame_role_of(const struct frame *frame, struct function_name na
         (!is_script && is_listed(file, allocator_files)))
         return FRAME_ALLOCATOR;
     if (is_listed(function, runtime_functions) || is_runtime_file(file) ||
-        is_listed(str_base_name(module), runtime_modules) ||
+        is_system_call(function, file) || is_listed(str_base_name(module), runtime_modules) ||
         str_contains(str_of(frame->function), S("@GLIBC")))
         return FRAME_RUNTIME;
     if (!file.len && (!name.scoped.len || is_installed_library(module)))

@@ -45,9 +45,12 @@ void record_report(struct record *record, str what, const char *const *wrappers,
     buf_add(&title, str_of(place));
     cause->title = buf_cstr(&title);
     cause->detail = buf_cstr(&record->detail);
-    if (cause->is_coarse && record->stack_count && cause->kind != KIND_NOTE && !cause->advice)
-        cause->advice = "The stack has no symbols, so findings are grouped by module. Build with "
-                        "-g, do not strip, and keep the tool's symbolizer on.";
+    if (!cause->site && record->stack_count && cause->kind != KIND_NOTE && !cause->advice)
+        cause->advice = cause->is_coarse
+                            ? "The stack has no symbols, so findings are grouped by module. Build "
+                              "with -g, do not strip, and keep the tool's symbolizer on."
+                            : "The stack ends before your own code. Build with "
+                              "-fno-omit-frame-pointer, or have the tool keep more frames.";
     cause->stacks = stacks;
     for (size_t i = 0; i < MIN(record->stack_count, MOST_STACKS); i++) {
         if (record->traces[i].frames.count)

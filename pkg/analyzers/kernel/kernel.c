@@ -65,7 +65,7 @@ static void on_finish(void *state, struct source *out)
     struct state *it = state;
 
     /* The log went on long after the last report, so it was not cut there. */
-    it->kills.invocation.is_past_tasks |= !it->patience;
+    it->kills.invocation.is_over |= !it->patience;
     kills_finish(&it->kills, out);
     kmemleak_finish(&it->kmemleak, out);
 }

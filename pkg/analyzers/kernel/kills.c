@@ -121,7 +121,7 @@ static bool read_context(struct invocation *it, str text, struct source *out)
     } else if (str_contains(text, S("due to memory.oom.group set"))) {
         it->kills_group = true;
     } else if (str_contains(text, S("Out of memory and no killable processes"))) {
-        it->is_past_tasks = true;
+        it->is_over = true;
     } else if (str_contains(text, S("Call Trace:")) || str_contains(text, S("Mem-Info:")) ||
                str_contains(text, S(" Comm: "))) {
         it->has_body = true;
@@ -295,8 +295,8 @@ bool kills_read(struct kills *kills, const struct message *at, struct source *ou
         return false;
     if (read_context(it, at->text, out))
         return true;
-    it->is_past_tasks |= it->task_columns && !str_starts(str_trim_left(at->text), S("[")) &&
-                         !str_contains(at->text, S("oom-kill:"));
+    /* The first may be the line that names the constraint, or a row that was cut. */
+    it->is_over |= it->task_columns && ++it->lines_after_tasks > 2;
     return false;
 }
 
@@ -304,7 +304,7 @@ void kills_finish(struct kills *kills, struct source *out)
 {
     const struct invocation *it = &kills->invocation;
 
-    if (it->line && !it->has_kill && (it->chosen_pid || (it->has_body && !it->is_past_tasks)))
+    if (it->line && !it->has_kill && (it->chosen_pid || (it->has_body && !it->is_over)))
         source_problem(out, PROBLEM_TRUNCATED, it->line,
                        "the log ends within a report of the OOM killer, before it names a victim; "
                        "capture the kernel's log again");

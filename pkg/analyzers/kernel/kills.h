@@ -12,7 +12,9 @@ struct invocation {
     const char *trigger, *cgroup;
     enum constraint constraint;
     int64_t limit_bytes, chosen_pid;
-    bool has_body, is_past_tasks, has_kill, kills_group;
+    bool has_body, has_kill, kills_group;
+    bool is_over; /* The log went on to other things. */
+    int64_t lines_after_tasks;
     size_t task_columns; /* The numbers between a task's PID and its name. */
     VEC(struct task) tasks;
 };

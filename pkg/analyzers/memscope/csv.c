@@ -7,7 +7,9 @@ enum split { SPLIT_WHOLE, SPLIT_OPEN, SPLIT_SHORT, SPLIT_LONG };
 static bool read_layout(struct layout *layout, str text, char separator)
 {
     *layout = (struct layout){separator};
-    while (text.len && layout->count < MOST_COLUMNS) {
+    for (bool has_more = true; has_more && layout->count < MOST_COLUMNS;) {
+        has_more = str_contains(text, (str){&separator, 1});
+
         enum field field = field_titled(str_take_field(&text, separator));
 
         if (layout->present >> field & 1)
@@ -93,12 +95,13 @@ static enum split split(const struct layout *layout, str text, struct row *row)
             at = stop = stop ? stop : end;
         }
         row->fields[field] = (str){start, (size_t)(stop - start)};
+        /* A spreadsheet may drop the empty cells at the end of a row, but then all of them. */
         if (at == end)
-            return column < layout->needed ? SPLIT_SHORT : SPLIT_WHOLE;
+            return column == layout->count || (column >= layout->needed && start < stop)
+                       ? SPLIT_WHOLE
+                       : SPLIT_SHORT;
     }
-    while (at < end && (*at == layout->separator || *at == ' '))
-        at++;
-    return at == end ? SPLIT_WHOLE : SPLIT_LONG;
+    return SPLIT_LONG;
 }
 
 static bool is_empty_row(const struct layout *layout, str text)
@@ -116,7 +119,9 @@ static bool resembles_row(const struct layout *layout, str text)
     struct row row = {0};
     int64_t id;
 
-    split(layout, text, &row);
+    if (split(layout, text, &row) == SPLIT_OPEN && !row.fields[FIELD_ID].ptr &&
+        layout->fields[0] != FIELD_ID)
+        return true;
 
     str number = field_unquoted(row.fields[FIELD_ID]), event = row.fields[FIELD_EVENT];
     return (number_take(&number, &id) && !number.len) || str_eq(event, S("MALLOC")) ||

@@ -289,7 +289,8 @@ static bool read_line(struct state *it, const struct line *line, struct source *
                            read_placement(it, text, out)))
         return true;
 
-    bool is_ours = (line->triggers || it->checks.table_line || it->checks.leak_rows) &&
+    bool is_ours = (line->triggers || it->checks.table_line || it->checks.leak_rows ||
+                    it->checks.broken_rows) &&
                    checks_read(&it->checks, line, it->board.boot, out);
     return read_dump(it, line, out) || is_ours || read_summary(it, line, out);
 }
@@ -368,7 +369,7 @@ static const char *const triggers[] = {
     /* Tables and summaries */
     "REGION #0 Start=", "MemAddr |   Size", "MemAddr    Size", "MemAddr=0x", " Heap Usages",
     "Heap Alloation Summary", "Heap Allocation Summary", " heap memory usage", " HEAP INFORMATION",
-    "] Allocation Info- ", "< by Dead Threads >", "| CURR_HEAP |", " HEAP Curr ",
+    "] Allocation Info- ", " by Dead Threads ", "| CURR_HEAP |", " HEAP Curr ",
     "| STACK ALLOC ADDR |", "] Text Addr :",
     /* Checks */
     "Type   |    Addr", "LEAK   | 0", "LEAK   |  ", "BROKEN | 0x", ", 0 BROKENS", "NO MEMORY LEAK.",

@@ -311,14 +311,14 @@ static bool read_refusal(const struct line *line, struct source *out)
 }
 
 bool text_read(struct text_reader *reader, struct books *books, const struct line *line,
-               struct source *out)
+               bool was_asleep, struct source *out)
 {
     struct hearing at = {NULL, books, out, line->number - 1};
 
     /* With -q, a record's first frame can be the first thing that wakes us. */
-    if (line->triggers && reader->last_line < at.line && str_contains(line->text, S("==    at 0x")))
+    if (was_asleep && str_contains(line->text, S("==    at 0x")))
         read_prefixed(reader, at, line->previous(line), line->origin);
-    at.line = reader->last_line = line->number;
+    at.line = line->number;
     return read_prefixed(reader, at, line->text, line->origin) ||
            (line->triggers && read_refusal(line, out));
 }

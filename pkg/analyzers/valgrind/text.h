@@ -8,12 +8,11 @@
 struct text_reader {
     VEC(struct writer *) writers;
     struct map index;
-    int64_t last_line; /* The last one that was given. */
 };
 
-/* Returns whether Valgrind wrote the line. */
+/* Returns whether Valgrind wrote the line. `was_asleep` if the line before it was not given. */
 bool text_read(struct text_reader *reader, struct books *books, const struct line *line,
-               struct source *out);
+               bool was_asleep, struct source *out);
 /* Also releases the reader. */
 void text_finish(struct text_reader *reader, struct books *books, struct source *out);
 
