@@ -28,11 +28,11 @@ memcheck: $(UNIT_TESTS) $(BUILD)/memgate
 	@for test in $(UNIT_TESTS); do $(MEMCHECK) $$test || exit 1; done
 	@GITHUB_ACTIONS= $(MEMCHECK) $(BUILD)/memgate check fixtures -q -o $(BUILD)/memcheck-report; [ $$? = 1 ]
 
-bench: $(BUILD)/memgate | $(filter bench-deps,$(MAKECMDGOALS))
+bench: $(BUILD)/memgate bench-deps
 	MEMGATE=$(abspath $<) PYTHONPATH=tests/e2e $(PYTHON) -B tests/bench $(BUILD)/bench $(BENCH)
 
 bench-deps: | $(filter deps,$(MAKECMDGOALS))
-	@.ci/install-packages ugrep ripgrep isal sqlite3
+	@.ci/install-packages ugrep ripgrep isal time
 
 $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(UNIT_SUPPORT) $(PKG_OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS) -lcmocka
@@ -58,6 +58,6 @@ lint-deps: | $(filter deps,$(MAKECMDGOALS))
 	@.ci/install-packages $(LINT_PACKAGES)
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 include tests/fuzz/fuzz.mk

@@ -172,7 +172,8 @@ static const char *add_marker(const struct arrival *at, enum marker_kind kind, i
     if (device == UNKNOWN_DEVICE)
         return "names no device";
     vec_push(&at->process->markers,
-             (struct marker){at->id, (uint16_t)kind, device < 0 ? ANY_DEVICE : (uint16_t)device, number});
+             (struct marker){at->id, (uint16_t)kind, device < 0 ? ANY_DEVICE : (uint16_t)device,
+                             number});
     return NULL;
 }
 

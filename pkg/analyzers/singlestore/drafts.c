@@ -60,9 +60,13 @@ static void conclude(struct drafts *drafts, struct draft *draft, struct source *
         if (draft->damaged_line)
             report_damage(drafts, draft->damaged_line, out);
     }
-    vec_release(&event->queries);
-    vec_release(&event->dump.others);
-    *draft = (struct draft){.key = draft->key};
+
+    struct event done = *event;
+    uint64_t key = draft->key;
+    memset(draft, 0, sizeof *draft);
+    draft->key = key;
+    vec_release(&done.queries);
+    vec_release(&done.dump.others);
 }
 
 /* Concludes those that `at` comes too late for; without `at`, all. */
