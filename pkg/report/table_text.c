@@ -26,6 +26,23 @@ static str text_at(struct buf *scratch, const struct table *table, size_t row, s
     return buf_str(scratch);
 }
 
+static void add_map(struct buf *out, const struct table *table)
+{
+    enum { SLICES_IN_A_LINE = 64 };
+    int used = table_column_with(table->kind, ROLE_VALUE);
+    int listed = table_column_with(table->kind, ROLE_HIGH);
+
+    for (size_t i = 0; i < table_row_count(table); i++) {
+        const struct cell *row = table_row(table, i);
+        double part = cell_number(&row[used]), whole = cell_number(&row[listed]);
+
+        if (i % SLICES_IN_A_LINE == 0)
+            buf_printf(out, "%s  %s ", i ? "\n" : "", row->text);
+        buf_add(out, whole <= 0 ? S("?") : part <= 0 ? S(".") : part < whole ? S("+") : S("#"));
+    }
+    buf_add(out, S("\n  # in use, + partly, . free, ? not in the log\n"));
+}
+
 void report_table_text(struct buf *out, const struct table *table, bool verbose)
 {
     size_t rows = table_row_count(table), shown = verbose ? rows : MIN(rows, MOST_ROWS);
@@ -37,6 +54,10 @@ void report_table_text(struct buf *out, const struct table *table, bool verbose)
         return;
     buf_printf(out, "\n%s%s%s\n", table->kind->title, table->caption ? ": " : "",
                table->caption ? table->caption : "");
+    if (table->kind->chart == CHART_MAP) {
+        add_map(out, table);
+        return;
+    }
     for (size_t row = 0; row <= shown; row++) {
         for (uint64_t left = columns; left; left &= left - 1) {
             size_t i = (size_t)__builtin_ctzll(left),

@@ -60,13 +60,8 @@ static void conclude(struct drafts *drafts, struct draft *draft, struct source *
         if (draft->damaged_line)
             report_damage(drafts, draft->damaged_line, out);
     }
-
-    struct event done = *event;
-    uint64_t key = draft->key;
-    memset(draft, 0, sizeof *draft);
-    draft->key = key;
-    vec_release(&done.queries);
-    vec_release(&done.dump.others);
+    event_release(event);
+    *draft = (struct draft){.key = draft->key};
 }
 
 /* Concludes those that `at` comes too late for; without `at`, all. */

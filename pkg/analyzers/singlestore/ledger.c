@@ -76,6 +76,12 @@ static const struct {
                       "vm.max_map_count."},
 };
 
+void event_release(struct event *event)
+{
+    vec_release(&event->queries);
+    vec_release(&event->dump.others);
+}
+
 const char *ledger_name(struct ledger *ledger, str name, struct source *out)
 {
     size_t index = map_intern(&ledger->name_index, hash_str(0, name), ledger->names.count);

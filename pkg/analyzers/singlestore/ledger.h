@@ -33,6 +33,8 @@ struct ledger {
     struct map query_index, name_index;
 };
 
+void event_release(struct event *event);
+
 /* A clean copy that the source holds only once. */
 const char *ledger_name(struct ledger *ledger, str name, struct source *out);
 /* `text` is empty unless the policy allows SQL in reports. */
