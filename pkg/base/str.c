@@ -22,9 +22,30 @@ static bool split_at(str text, size_t offset, size_t width, str *before, str *af
     return true;
 }
 
+/* memmem first builds a table, which on one line costs more than the search. */
+static const char *find(str text, str part)
+{
+    enum { LONGEST_LINE = 400 };
+
+    if (text.len < part.len || !text.len)
+        return NULL;
+    if (text.len > LONGEST_LINE || !part.len)
+        return memmem(text.ptr, text.len, part.ptr, part.len);
+
+    size_t anchor = part.len > 1 && *part.ptr == ' ';
+    const char *end = text.ptr + text.len - part.len + anchor + 1;
+    for (const char *at = text.ptr + anchor;
+         (at = memchr(at, part.ptr[anchor], (size_t)(end - at))); at++) {
+        if (at[part.len - anchor - 1] == part.ptr[part.len - 1] &&
+            !memcmp(at - anchor, part.ptr, part.len))
+            return at - anchor;
+    }
+    return NULL;
+}
+
 bool str_cut(str text, str separator, str *before, str *after)
 {
-    const char *at = text.len ? memmem(text.ptr, text.len, separator.ptr, separator.len) : NULL;
+    const char *at = find(text, separator);
 
     return at && split_at(text, (size_t)(at - text.ptr), separator.len, before, after);
 }

@@ -1,9 +1,13 @@
 #include "input/input.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "base/hash.h"
 #include "base/number.h"
 #include "input/file_stream.h"
 #include "input/members.h"
+#include "input/zip_index.h"
 
 enum { LOGS_IN_A_BUDGET = 16 };
 
@@ -106,17 +110,25 @@ static void check_link(const struct layer *archive, const struct layer *link, st
     free(target_name);
 }
 
-static void take_member(const struct layer *archive, const struct member *member, uint64_t index)
+/* The caller frees its name. */
+static struct layer member_layer(const struct layer *archive, str path, uint64_t index)
 {
-    struct input *input = archive->job->input;
-    char *name = member_name(archive, member->name);
-    struct layer layer = {
+    char *name = member_name(archive, path);
+
+    return (struct layer){
         .job = archive->job,
         .name = {name, hash_int(archive->name.order, index)},
         .depth = archive->depth + 1,
         .seekable_fd = -1,
         .included = is_taken(archive, name),
     };
+}
+
+static void take_member(const struct layer *archive, const struct member *member, uint64_t index)
+{
+    struct input *input = archive->job->input;
+    struct layer layer = member_layer(archive, member->name, index);
+    char *name = (char *)layer.name.text;
 
     if (!member->stream)
         check_link(archive, &layer, member->link_target);
@@ -131,6 +143,84 @@ static void take_member(const struct layer *archive, const struct member *member
         pool_submit(input->pool, read_member, task);
     else
         read_member(task);
+}
+
+static void count_progress(void *context, size_t bytes)
+{
+    struct input *input = context;
+
+    input->done_bytes += (int64_t)bytes;
+    input->options->progress(atomic_load(&input->done_bytes), input->total_bytes);
+}
+
+/* A zip file whose members the threads take in turn. The last thread to leave frees it. */
+struct shared_zip {
+    struct layer layer;
+    struct zip_index index;
+    int fd;
+    atomic_size_t next;
+    atomic_int users;
+};
+
+static void read_zip_entry(const struct shared_zip *zip, size_t index)
+{
+    const struct zip_entry *entry = &zip->index.entries.items[index];
+    struct layer member = member_layer(&zip->layer, entry->name, index);
+    struct input *input = member.job->input;
+
+    if (!selection_excludes(&input->options->selection, member.name.text)) {
+        struct zip_stream packed = zip_stream_of(entry, zip->fd);
+        struct reader *reader = open_reader(member.job, &packed.stream);
+        struct codec codec = codec_gzip;
+
+        codec.name = "zip member's";
+
+        struct stream *stream = codec_stream_open(&codec, reader);
+        member.reader = open_reader(member.job, stream);
+        unwrap(&member);
+        reader_close(member.reader);
+        codec_stream_close(stream);
+        reader_close(reader);
+    }
+    if (input->options->progress)
+        count_progress(input, (size_t)entry->packed_bytes);
+    free((void *)member.name.text);
+}
+
+static void work_on_zip(void *argument)
+{
+    struct shared_zip *zip = argument;
+
+    for (size_t index; (index = atomic_fetch_add(&zip->next, 1)) < zip->index.entries.count;) {
+        zip->users++;
+        if (index + 1 == zip->index.entries.count ||
+            !pool_offer(zip->layer.job->input->pool, work_on_zip, zip))
+            zip->users--;
+        read_zip_entry(zip, index);
+    }
+    if (atomic_fetch_sub(&zip->users, 1) > 1)
+        return;
+    close(zip->fd);
+    zip_index_release(&zip->index);
+    free(zip);
+}
+
+static bool unwrap_zip_file(const struct layer *layer)
+{
+    struct zip_index index = {0};
+    int fd = zip_index_read(&index, layer->seekable_fd)
+                 ? fcntl(layer->seekable_fd, F_DUPFD_CLOEXEC, 0)
+                 : -1;
+
+    if (fd < 0) {
+        zip_index_release(&index);
+        return false;
+    }
+
+    struct shared_zip *zip = alloc_zeroed(1, sizeof *zip);
+    *zip = (struct shared_zip){*layer, index, fd, .users = 1};
+    work_on_zip(zip);
+    return true;
 }
 
 static void unwrap_archive(const struct layer *layer, struct format format)
@@ -209,19 +299,11 @@ static void unwrap(const struct layer *layer)
                   INPUT_DEEPEST_NESTING);
     } else if (format.kind == FORMAT_CODEC) {
         unwrap_codec(layer, format.codec);
-    } else {
+    } else if (format.kind != FORMAT_ZIP || layer->seekable_fd < 0 || !unwrap_zip_file(layer)) {
         unwrap_archive(layer, format);
     }
     if (fault.kind)
         visit_other(layer, "archive", &fault);
-}
-
-static void count_progress(void *context, size_t bytes)
-{
-    struct input *input = context;
-
-    input->done_bytes += (int64_t)bytes;
-    input->options->progress(atomic_load(&input->done_bytes), input->total_bytes);
 }
 
 static void read_file(void *argument)

@@ -7,7 +7,7 @@
 #include <assert.h>
 #include <endian.h>
 
-enum { STRIDE = 4, WINDOW_BYTES = 7, LOAD_BYTES = 8, TABLE_BITS = 14, GROUP = 8 };
+enum { STRIDE = 4, WINDOW_BYTES = 7, LOAD_BYTES = 8, SIEVE_BITS = 16, TABLE_BITS = 11, GROUP = 8 };
 _Static_assert(TRIGGER_SHORTEST >= WINDOW_BYTES + STRIDE - 1, "a trigger holds all its windows");
 
 struct window {
@@ -19,6 +19,7 @@ struct window {
 };
 
 struct filter {
+    bool sieve[1 << SIEVE_BITS];     /* Whether any window has this hash. */
     uint16_t slots[1 << TABLE_BITS]; /* The first window, plus one. */
     VEC(struct window) windows;
 };
@@ -40,9 +41,14 @@ static uint64_t key_near_end(str bytes)
     return key_at(padded);
 }
 
+static inline size_t mesh_of(uint64_t key)
+{
+    return (size_t)(key * 0x9E3779B97F4A7C15U >> (64 - SIEVE_BITS));
+}
+
 static inline size_t slot_of(uint64_t key)
 {
-    return (size_t)(key * 0x9E3779B97F4A7C15U >> (64 - TABLE_BITS));
+    return mesh_of(key) >> (SIEVE_BITS - TABLE_BITS);
 }
 
 /* How often ordinary logs would wake the slow path at this window. It only affects speed. */
@@ -88,6 +94,7 @@ static void add_trigger(struct filter *filter, str literal, size_t analyzer, siz
 
         vec_push(&filter->windows,
                  (struct window){key, literal, offset, *slot, (uint8_t)analyzer, (uint8_t)trigger});
+        filter->sieve[mesh_of(key)] = true;
         *slot = (uint16_t)filter->windows.count;
     }
 }
@@ -123,6 +130,21 @@ static void verify(const struct filter *filter, str text, size_t at, uint64_t ke
     }
 }
 
+static __attribute__((noinline)) void verify_group(const struct filter *filter, str text,
+                                                   size_t start, struct hits *hits)
+{
+    unsigned found = 0;
+
+#pragma GCC unroll 8
+    for (size_t i = 0; i < GROUP; i++)
+        found |= (unsigned)filter->sieve[mesh_of(key_at(text.ptr + start + i * STRIDE))] << i;
+    for (; found; found &= found - 1) {
+        size_t at = start + (size_t)__builtin_ctz(found) * STRIDE;
+
+        verify(filter, text, at, key_at(text.ptr + at), hits);
+    }
+}
+
 void filter_find(const struct filter *filter, str text, struct hits *hits)
 {
     const size_t group_bytes = (size_t)GROUP * STRIDE;
@@ -134,9 +156,9 @@ void filter_find(const struct filter *filter, str text, struct hits *hits)
 
 #pragma GCC unroll 8
         for (size_t i = 0; i < group_bytes; i += STRIDE)
-            any |= filter->slots[slot_of(key_at(text.ptr + at + i))];
-        for (size_t i = 0; any && i < group_bytes; i += STRIDE)
-            verify(filter, text, at + i, key_at(text.ptr + at + i), hits);
+            any |= filter->sieve[mesh_of(key_at(text.ptr + at + i))];
+        if (any)
+            verify_group(filter, text, at, hits);
     }
     for (; at + WINDOW_BYTES <= text.len; at += STRIDE)
         verify(filter, text, at, key_near_end(str_skip(text, at)), hits);

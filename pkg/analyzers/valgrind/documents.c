@@ -4,18 +4,30 @@ enum { CHUNK_BYTES = 64 << 10 };
 
 static bool is_plain(char c)
 {
-    return ((unsigned char)c >= ' ' && (unsigned char)c < 0x80) || c == '\n';
+    return ((signed char)c >= ' ') != (c == '\n');
+}
+
+/* In runs of a fixed length, which compilers vectorize. */
+static bool is_all_plain(str text)
+{
+    enum { RUN = 32 };
+    unsigned char odd = 0;
+
+    for (; text.len >= RUN; text = str_skip(text, RUN)) {
+        for (size_t i = 0; i < RUN; i++)
+            odd |= !is_plain(text.ptr[i]);
+    }
+    for (size_t i = 0; i < text.len; i++)
+        odd |= !is_plain(text.ptr[i]);
+    return !odd;
 }
 
 /* Valgrind copies names and arguments as they are, but one bad byte is fatal to XML. */
 static void clean_chunk(struct buf *chunk)
 {
     struct buf clean = {0};
-    bool is_all_plain = true;
 
-    for (size_t i = 0; i < chunk->len; i++)
-        is_all_plain &= is_plain(chunk->ptr[i]);
-    if (is_all_plain)
+    if (is_all_plain(buf_str(chunk)))
         return;
     for (size_t start = 0, end = 0; start < chunk->len; start = end) {
         bool is_plain_run = is_plain(chunk->ptr[start]);
