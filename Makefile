@@ -13,7 +13,7 @@ ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
-LIBRARIES = libarchive minizip libzstd liblzma liblz4 libxml-2.0 jansson yaml-0.1 libdw libelf sqlite3 zlib libxxhash \
+LIBRARIES = libarchive minizip libzstd liblzma liblz4 libxml-2.0 jansson yaml-0.1 libdw libelf sqlite3 zlib \
 	$(if $(filter 1,$(ISAL)),libisal)
 # Set when first used, so that `make deps test` sees the packages that it has just installed.
 once = $(eval $1 := $2)$($1)

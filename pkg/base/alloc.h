@@ -10,6 +10,8 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 /* -1, 0 or 1, for sort functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+/* For the few functions that run on every line, whose constant arguments then fold. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* Passes on what an allocating library call returned, unless it is NULL. */

@@ -42,6 +42,18 @@ str arena_str(struct arena *arena, str text)
     return (str){copy, text.len};
 }
 
+void arena_clear(struct arena *arena)
+{
+    struct arena older = {arena->chunk ? arena->chunk->previous : NULL};
+
+    if (arena->chunk) {
+        memset(arena->chunk->bytes, 0, arena->used);
+        arena->chunk->previous = NULL;
+    }
+    arena->used = 0;
+    arena_release(&older);
+}
+
 void arena_release(struct arena *arena)
 {
     while (arena->chunk) {

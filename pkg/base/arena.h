@@ -16,6 +16,8 @@ __attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t c
 void *arena_copy(struct arena *arena, const void *items, size_t count, size_t size);
 /* The copy is also terminated, so its `ptr` is a C string. */
 str arena_str(struct arena *arena, str text);
+/* Frees all that was allocated, but keeps room for as much again. */
+void arena_clear(struct arena *arena);
 void arena_release(struct arena *arena);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <endian.h>
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 uint64_t hash_str(uint64_t hash, str text)

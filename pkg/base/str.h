@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "base/alloc.h"
+
 typedef struct {
     const char *ptr; /* May be NULL when len is 0. */
     size_t len;
@@ -54,12 +56,14 @@ static inline str str_skip(str text, size_t count)
     return count ? (str){text.ptr + count, text.len - count} : text;
 }
 
-static inline bool str_starts(str text, str prefix)
+static ALWAYS_INLINE bool str_starts(str text, str prefix)
 {
-    return text.len >= prefix.len && (!prefix.len || !memcmp(text.ptr, prefix.ptr, prefix.len));
+    /* Most texts differ at once, which spares the call. */
+    return text.len >= prefix.len &&
+           (!prefix.len || (*text.ptr == *prefix.ptr && !memcmp(text.ptr, prefix.ptr, prefix.len)));
 }
 
-static inline bool str_eq(str a, str b)
+static ALWAYS_INLINE bool str_eq(str a, str b)
 {
     return a.len == b.len && str_starts(a, b);
 }
@@ -69,7 +73,7 @@ static inline bool str_ends(str text, str suffix)
     return text.len >= suffix.len && str_starts(str_skip(text, text.len - suffix.len), suffix);
 }
 
-static inline bool str_take(str *text, str prefix)
+static ALWAYS_INLINE bool str_take(str *text, str prefix)
 {
     if (!str_starts(*text, prefix))
         return false;
@@ -85,7 +89,7 @@ static inline bool str_take_suffix(str *text, str suffix)
     return true;
 }
 
-static inline str str_trim_left(str text)
+static ALWAYS_INLINE str str_trim_left(str text)
 {
     while (text.len && char_is_blank(*text.ptr))
         text.ptr++, text.len--;

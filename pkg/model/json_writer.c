@@ -4,18 +4,31 @@
 
 static void add_quoted(struct buf *out, const char *text)
 {
-    buf_add_char(out, '"');
-    for (;;) {
-        size_t plain = strcspn(text, "\"\\");
+    str whole = str_of(text);
+    char *at = buf_reserve(out, 2 * whole.len + 2);
 
-        buf_add(out, (str){text, plain});
-        if (!text[plain])
-            break;
-        buf_add_char(out, '\\');
-        buf_add_char(out, text[plain]);
-        text += plain + 1;
+    *at++ = '"';
+    if (!memchr(text, '"', whole.len) && !memchr(text, '\\', whole.len)) {
+        at = mempcpy(at, text, whole.len);
+    } else {
+        for (; *text; *at++ = *text++) {
+            if (*text == '"' || *text == '\\')
+                *at++ = '\\';
+        }
     }
-    buf_add_char(out, '"');
+    *at++ = '"';
+    out->len = (size_t)(at - out->ptr);
+}
+
+/* Keys are our own words, which need no escapes. */
+static void add_key(struct buf *out, const char *key)
+{
+    size_t length = strlen(key);
+    char *at = buf_reserve(out, length + 4);
+
+    *at = '"';
+    memcpy(mempcpy(at + 1, key, length), "\": ", 4);
+    out->len += length + 4;
 }
 
 static void start_line(struct json_writer *json)
@@ -40,10 +53,8 @@ static struct buf *start_value(struct json_writer *json, const char *key)
         }
         json->open[json->depth - 1].has_members = true;
     }
-    if (key) {
-        add_quoted(out, key);
-        buf_add(out, S(": "));
-    }
+    if (key)
+        add_key(out, key);
     return out;
 }
 

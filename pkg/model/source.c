@@ -50,6 +50,7 @@ static void release_scaffolding(struct source *source)
     map_release(&source->retracted);
     map_release(&source->name_index);
     vec_release(&source->names);
+    vec_release(&source->frames);
 }
 
 void source_seal(struct source *source)
@@ -142,18 +143,19 @@ static struct frame copy_frame(struct source *source, const struct frame *frame)
     };
 }
 
+/* Takes its frames from `source->frames`. */
 static struct cause copy_cause(struct source *source, const struct cause *cause)
 {
     struct cause copy = *cause;
     struct stack *stacks = arena_new(&source->arena, struct stack, cause->stack_count);
 
-    for (size_t i = 0; i < cause->stack_count; i++) {
-        const struct stack *stack = &cause->stacks[i];
-        struct frame *frames = arena_new(&source->arena, struct frame, stack->frame_count);
+    for (size_t i = 0, first = 0; i < cause->stack_count; first += stacks[i++].frame_count) {
+        size_t count = cause->stacks[i].frame_count;
 
-        for (size_t k = 0; k < stack->frame_count; k++)
-            frames[k] = copy_frame(source, &stack->frames[k]);
-        stacks[i] = (struct stack){copy_name(source, stack->title), frames, stack->frame_count};
+        stacks[i] = (struct stack){copy_name(source, cause->stacks[i].title), NULL, count};
+        if (count)
+            stacks[i].frames = arena_copy(&source->arena, source->frames.items + first, count,
+                                          sizeof(struct frame));
     }
     copy.stacks = stacks;
     copy.title = text_clean(&source->arena, str_of(cause->title));
@@ -164,24 +166,22 @@ static struct cause copy_cause(struct source *source, const struct cause *cause)
 }
 
 /* Covers all that a suppression or a budget can tell apart. */
-static uint64_t likeness(const struct occurrence *occurrence)
+static uint64_t likeness(const struct source *source, const struct occurrence *occurrence)
 {
     const struct cause *cause = &occurrence->cause;
     uint64_t hash = hash_int(cause->fingerprint, (uint64_t)occurrence->process);
+    uintptr_t metrics[OCCURRENCE_MEASURES];
 
     hash = hash_str(hash, str_of(cause->title));
-    for (size_t i = 0; i < OCCURRENCE_MEASURES; i++) {
-        const struct measure *measure = &occurrence->adds[i];
+    for (size_t i = 0; i < OCCURRENCE_MEASURES; i++)
+        metrics[i] = (uintptr_t)occurrence->adds[i].metric + (occurrence->adds[i].value != 0);
+    hash = hash_str(hash, (str){(const char *)metrics, sizeof metrics});
+    /* Equal names have equal addresses. */
+    VEC_EACH (const struct frame, it, &source->frames) {
+        uint64_t parts[] = {(uintptr_t)it->function, (uintptr_t)it->file, (uintptr_t)it->module,
+                            (uint64_t)it->line};
 
-        hash = hash_int(hash, (uintptr_t)measure->metric + (measure->value != 0));
-    }
-    for (size_t i = 0; i < cause->stack_count; i++) {
-        for (size_t k = 0; k < cause->stacks[i].frame_count; k++) {
-            const struct frame *frame = &cause->stacks[i].frames[k];
-
-            hash = hash_str(hash + (uint64_t)frame->line, str_of(frame->function));
-            hash = hash_str(hash_str(hash, str_of(frame->file)), str_of(frame->module));
-        }
+        hash = hash_str(hash, (str){(const char *)parts, sizeof parts});
     }
     return hash;
 }
@@ -198,11 +198,23 @@ static void join(struct occurrence *into, const struct occurrence *more)
     }
 }
 
+static void copy_frames(struct source *source, const struct cause *cause)
+{
+    source->frames.count = 0;
+    for (size_t i = 0; i < cause->stack_count; i++) {
+        for (size_t k = 0; k < cause->stacks[i].frame_count; k++)
+            vec_push(&source->frames, copy_frame(source, &cause->stacks[i].frames[k]));
+    }
+}
+
 void source_add(struct source *source, const struct occurrence *occurrence)
 {
+    copy_frames(source, &occurrence->cause);
+
     size_t count = source->occurrences.count;
     bool may_join = !occurrence->identity && !occurrence->hearsay;
-    size_t index = may_join ? map_intern(&source->alike, likeness(occurrence), count) : count;
+    size_t index =
+        may_join ? map_intern(&source->alike, likeness(source, occurrence), count) : count;
 
     if (index < count) {
         join(&source->occurrences.items[index], occurrence);

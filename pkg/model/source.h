@@ -102,6 +102,7 @@ struct source {
     struct map alike, retracted;
     VEC(const char *) names; /* Texts that many occurrences share, each kept once. */
     struct map name_index;
+    VEC(struct frame) frames; /* Of the occurrence that is being added. */
 };
 
 struct source *source_create(str name);

@@ -236,7 +236,9 @@ static void add_tables(struct book *book, const struct run *run, const struct ta
             size_t rows = (*table)->kind == kind ? table_row_count(*table) : 0;
             size_t shown = MIN(rows, MOST_ROWS + 1 - sheet.row);
 
-            if ((*table)->repeat && sheet.row > MOST_ROWS_WITH_REPEATS)
+            /* A map is there to be drawn, and only the first table is. */
+            if (kind->chart == CHART_MAP ? sheet.row > 1
+                                         : (*table)->repeat && sheet.row > MOST_ROWS_WITH_REPEATS)
                 shown = 0;
             if (sheet.row == 1)
                 chart.last_row = (lxw_row_t)(chart.is_line ? shown : MIN(shown, MOST_BARS));

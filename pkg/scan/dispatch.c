@@ -21,14 +21,21 @@ static str last_line_of(str text)
     return str_skip(text, start);
 }
 
-static str undecorated(str raw, uint64_t *origin, struct buf *scratch)
+static str opened_record(str text, bool was_stamped, uint64_t *origin, struct buf *scratch)
+{
+    return envelope_open_stray(&text, was_stamped, scratch) ? prefix_strip(text, true, origin)
+                                                            : text;
+}
+
+static ALWAYS_INLINE str undecorated(str raw, bool may_have_tab, uint64_t *origin,
+                                     struct buf *scratch)
 {
     enum { SHORTEST_STAMP_BYTES = 20 };
-    str text = prefix_strip(raw, origin);
+    str text = prefix_strip(raw, may_have_tab, origin);
+    bool was_stamped = raw.len - text.len >= SHORTEST_STAMP_BYTES;
 
-    if (envelope_open_stray(&text, raw.len - text.len >= SHORTEST_STAMP_BYTES, scratch))
-        text = prefix_strip(text, origin);
-    return text;
+    return envelope_may_start(text, was_stamped) ? opened_record(text, was_stamped, origin, scratch)
+                                                 : text;
 }
 
 static str previous_line(const struct line *line)
@@ -37,7 +44,7 @@ static str previous_line(const struct line *line)
     str text = last_line_of(dispatch->before_line);
     uint64_t origin = 0;
 
-    return undecorated(text.len ? text : buf_str(&dispatch->last_line), &origin,
+    return undecorated(text.len ? text : buf_str(&dispatch->last_line), true, &origin,
                        &dispatch->opened_previous);
 }
 
@@ -59,7 +66,7 @@ static void deliver(struct dispatch *dispatch, str raw, const struct hit *hits, 
     uint32_t takers = dispatch->awake;
 
     line->origin = 0;
-    line->text = undecorated(raw, &line->origin, &dispatch->opened);
+    line->text = undecorated(raw, dispatch->may_have_tab, &line->origin, &dispatch->opened);
     if (!line->text.len)
         return;
     line->number = 1 + (dispatch->line_feeds ? dispatch->line_feeds : dispatch->early_returns);
@@ -73,7 +80,8 @@ static void deliver(struct dispatch *dispatch, str raw, const struct hit *hits, 
         for (size_t i = 0; i < hit_count; i++)
             line->triggers |= (uint64_t)(hits[i].analyzer == index) << hits[i].trigger;
 
-        void *state = dispatch_state(dispatch, index);
+        void *state =
+            dispatch->states[index] ? dispatch->states[index] : dispatch_state(dispatch, index);
         if (dispatch->crew->analyzers[index]->line(state, line, dispatch->source) == WANT_NEXT_LINE)
             dispatch->awake |= 1U << index;
         else
@@ -110,6 +118,7 @@ void dispatch_text(struct dispatch *dispatch, str text, struct survey survey)
     size_t hit = 0, hit_count = dispatch->hits.list.count, at = 0, line_feed = 0;
     int64_t line_feeds_at_end = dispatch->line_feeds + (int64_t)survey.line_feeds;
 
+    dispatch->may_have_tab = (dispatch->awake || hit_count) && memchr(text.ptr, '\t', text.len);
     while (at < text.len && (dispatch->awake || hit < hit_count)) {
         if (!dispatch->awake) {
             size_t start = after_last(text, at, hits[hit].offset, '\n');

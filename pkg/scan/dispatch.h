@@ -23,6 +23,7 @@ struct dispatch {
     uint32_t awake;
     int64_t line_feeds;
     int64_t early_returns; /* Number the lines of a log that has no line feed. */
+    bool may_have_tab;     /* In the text at hand. */
     str before_line;       /* Of the current text, all that precedes the current line. */
     struct buf last_line;  /* Of earlier texts. */
     struct buf opened, opened_previous; /* Hold the text of stray records. */

@@ -34,4 +34,12 @@ size_t envelope_held_bytes(const struct envelope *envelope);
 /* Adds the lines still under way to `out`, and frees them. */
 void envelope_flush(struct envelope *envelope, struct buf *out);
 
+/* A quick test that spares most lines envelope_open_stray. */
+static inline bool envelope_may_start(str line, bool was_stamped)
+{
+    return line.len >= 3 &&
+           (*line.ptr == '{' ||
+            (was_stamped && (*line.ptr == 's' || line.ptr[2] == 'O' || line.ptr[2] == 'E')));
+}
+
 #endif

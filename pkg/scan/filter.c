@@ -57,7 +57,7 @@ static int commonness(str window)
     static const char ordinary[] =
         " allocation failed to allocate allocated memory usage heap size bytes of error: warning: "
         "thread process request requested finished current total connection with the for from "
-        "exception message status             ============------------************";
+        "default runtime exception message status             ============------------************";
     char text[WINDOW_BYTES + 1] = {0};
     int letters = 0;
 

@@ -7,10 +7,11 @@
 enum { LONGEST_PREFIX = 200, MOST_PREFIXES = 16 };
 
 /* In `shape`, '9' stands for any digit. */
-static inline bool take_shape(str *line, str shape)
+static ALWAYS_INLINE bool take_shape(str *line, str shape)
 {
     if (line->len < shape.len)
         return false;
+#pragma GCC unroll 16
     for (size_t i = 0; i < shape.len; i++) {
         if (shape.ptr[i] == '9' ? !char_is_digit(line->ptr[i]) : shape.ptr[i] != line->ptr[i])
             return false;
@@ -38,7 +39,7 @@ static inline bool end_prefix(str *line, str rest)
     return true;
 }
 
-static inline bool take_clock(str *line)
+static ALWAYS_INLINE bool take_clock(str *line)
 {
     if (!take_shape(line, S("99:99:99")))
         return false;
@@ -47,7 +48,7 @@ static inline bool take_clock(str *line)
     return true;
 }
 
-static inline bool take_date_and_clock(str *line)
+static ALWAYS_INLINE bool take_date_and_clock(str *line)
 {
     str rest = *line;
 
@@ -101,22 +102,32 @@ static bool has_clock(str text)
     return false;
 }
 
+/* "[2026-08-12 03:54:03.123] " */
+static ALWAYS_INLINE size_t dated_bracket_length(str line)
+{
+    str rest = str_skip(line, 1);
+
+    if (!take_date_and_clock(&rest) || !str_take(&rest, S("]")))
+        return 0;
+    str_take(&rest, S(" "));
+    return line.len - rest.len;
+}
+
 static bool take_bracket(str *line, uint64_t *origin)
 {
     enum { LONGEST_STAMP = 40 };
-    str rest = str_skip(*line, 1), inside;
+    str inside;
 
-    if (!take_date_and_clock(&rest) || !str_take(&rest, S("]"))) {
-        if (!str_cut(str_head(str_skip(*line, 1), LONGEST_PREFIX), S("]"), &inside, NULL))
-            return false;
-        rest = str_skip(*line, inside.len + 2);
-        if (pattern_take(&(str){inside.ptr, inside.len}, "rank%d%$", NULL))
-            return str_take(&rest, S(":")) && name_writer(line, rest, origin);
-        if (str_starts(inside, S("pod/")))
-            return name_writer(line, rest, origin);
-        if (inside.len > LONGEST_STAMP || !(is_uptime(inside) || has_clock(inside)))
-            return false;
-    }
+    if (!str_cut(str_head(str_skip(*line, 1), LONGEST_PREFIX), S("]"), &inside, NULL))
+        return false;
+
+    str rest = str_skip(*line, inside.len + 2);
+    if (pattern_take(&(str){inside.ptr, inside.len}, "rank%d%$", NULL))
+        return str_take(&rest, S(":")) && name_writer(line, rest, origin);
+    if (str_starts(inside, S("pod/")))
+        return name_writer(line, rest, origin);
+    if (inside.len > LONGEST_STAMP || !(is_uptime(inside) || has_clock(inside)))
+        return false;
     /* A device's own clock has no space after it. */
     str_take(&rest, S(" "));
     *line = rest;
@@ -191,21 +202,18 @@ static bool take_worded(str *line, uint64_t *origin)
 }
 
 /* "job<TAB>step<TAB>" before the time stamp, from `gh run view --log`. */
-static bool take_job_and_step(str *line, uint64_t *origin)
+static size_t job_and_step_length(str line, uint64_t *origin)
 {
-    str rest = *line;
+    if (!line.len || !memchr(line.ptr, '\t', MIN(line.len, LONGEST_PREFIX)))
+        return 0;
 
-    if (!memchr(line->ptr, '\t', MIN(line->len, LONGEST_PREFIX)))
-        return false;
-
-    str job = str_take_field(&rest, '\t');
+    str rest = line, job = str_take_field(&rest, '\t');
     str_take_field(&rest, '\t');
     str_take(&rest, S("\xEF\xBB\xBF"));
     if (!prefix_take_iso_time(&rest))
-        return false;
+        return 0;
     *origin = hash_str(*origin, job);
-    *line = rest;
-    return true;
+    return line.len - rest.len;
 }
 
 static bool take_prefix(str *line, uint64_t *origin)
@@ -226,11 +234,24 @@ static bool take_prefix(str *line, uint64_t *origin)
     return str_take(line, S("\xEF\xBB\xBF"));
 }
 
-str prefix_strip(str line, uint64_t *origin)
+/* Most lines are settled here, without leaving the registers. */
+static ALWAYS_INLINE size_t prefix_length(str line, uint64_t *origin)
 {
-    if (line.len)
-        take_job_and_step(&line, origin);
-    for (int i = 0; i < MOST_PREFIXES && line.len && take_prefix(&line, origin); i++)
-        continue;
+    size_t length = *line.ptr == '[' ? dated_bracket_length(line) : 0;
+
+    if (length || *line.ptr == ' ' || *line.ptr == '<' || str_starts(line, S("0x")))
+        return length;
+
+    str rest = line;
+    return take_prefix(&rest, origin) ? line.len - rest.len : 0;
+}
+
+str prefix_strip(str line, bool may_have_tab, uint64_t *origin)
+{
+    size_t length = may_have_tab ? job_and_step_length(line, origin) : 0;
+
+    line = str_skip(line, length);
+    for (int i = 0; i < MOST_PREFIXES && line.len && (length = prefix_length(line, origin)); i++)
+        line = str_skip(line, length);
     return line;
 }

@@ -107,6 +107,32 @@ static void test_fixed_numbers_are_those_of_printf(void **state)
     buf_release(&text);
 }
 
+static void test_digits_are_read_as_strtoull_reads_them(void **state)
+{
+    static const char alphabet[] = "0123456789012345678901234567899afAF/:@G`g \xB1\xFF";
+    uint64_t seed = 4, hex;
+    int64_t decimal;
+
+    (void)state;
+    for (int round = 0; round < 100000; round++) {
+        char bytes[20] = {0}, *end;
+        size_t length = 1 + support_random(&seed, sizeof bytes - 2);
+
+        for (size_t i = 0; i < length; i++)
+            bytes[i] = alphabet[support_random(&seed, i ? sizeof alphabet - 1 : 10)];
+
+        str text = {bytes, length};
+        assert_true(number_take(&text, &decimal));
+        assert_int_equal(decimal, strtoull(bytes, &end, 10));
+        assert_ptr_equal(text.ptr, end);
+        text = (str){bytes, length};
+
+        uint64_t expected = strtoull(bytes, &end, 16);
+        assert_int_equal(number_take_hex(&text, &hex), end - bytes <= 16);
+        assert_true(end - bytes > 16 || (hex == expected && text.ptr == end));
+    }
+}
+
 static void test_a_map_agrees_with_an_array(void **state)
 {
     enum { KEYS = 200 };
@@ -139,6 +165,7 @@ int main(void)
         cmocka_unit_test(test_hashes_never_change),
         cmocka_unit_test(test_cleaning_twice_changes_nothing),
         cmocka_unit_test(test_fixed_numbers_are_those_of_printf),
+        cmocka_unit_test(test_digits_are_read_as_strtoull_reads_them),
         cmocka_unit_test(test_a_map_agrees_with_an_array),
     };
 

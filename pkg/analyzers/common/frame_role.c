@@ -124,7 +124,11 @@ static bool matches(str text, const char *pattern)
 static bool is_listed(str text, const char *const *patterns)
 {
     for (; text.len && *patterns; patterns++) {
-        if ((**patterns == *text.ptr || **patterns == '*') && matches(text, *patterns))
+        const char *pattern = *patterns;
+
+        /* No pattern has a star as its second character, or is shorter than two. */
+        if ((*pattern == '*' || (text.len > 1 && !memcmp(pattern, text.ptr, 2))) &&
+            matches(text, pattern))
             return true;
     }
     return false;

@@ -65,7 +65,7 @@ void record_report(struct record *record, str what, const char *const *wrappers,
 void record_clear(struct record *record)
 {
     for (size_t i = 0; i < MOST_STACKS; i++)
-        trace_release(&record->traces[i]);
+        trace_clear(&record->traces[i]);
     record->line = 0;
     record->detail.len = record->stack_count = 0;
     record->addresses = 0;
@@ -74,5 +74,7 @@ void record_clear(struct record *record)
 void record_release(struct record *record)
 {
     record_clear(record);
+    for (size_t i = 0; i < MOST_STACKS; i++)
+        trace_release(&record->traces[i]);
     buf_release(&record->detail);
 }

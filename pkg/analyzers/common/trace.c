@@ -62,6 +62,13 @@ void trace_check_depth(const struct trace *trace, struct source *out, int64_t li
                        units_count(TRACE_DEEPEST).text);
 }
 
+void trace_clear(struct trace *trace)
+{
+    trace->frames.count = 0;
+    trace->is_too_deep = false;
+    arena_clear(&trace->arena);
+}
+
 void trace_release(struct trace *trace)
 {
     vec_release(&trace->frames);

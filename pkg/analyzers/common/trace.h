@@ -26,7 +26,8 @@ void trace_add(struct trace *trace, str function, str file, int64_t line, str mo
 void trace_reverse(struct trace *trace);
 /* Call this for every finished trace: it gives the `limit` problem if frames were dropped. */
 void trace_check_depth(const struct trace *trace, struct source *out, int64_t line);
-/* Empties the trace, which can then be filled again. */
+/* Both empty the trace, which can then be filled again; the first keeps its memory for that. */
+void trace_clear(struct trace *trace);
 void trace_release(struct trace *trace);
 /* Borrows from the trace. */
 struct stack trace_stack(const struct trace *trace, const char *title);

@@ -1,5 +1,7 @@
 #include "analyzers/memscope/csv.h"
 
+#include "base/bytes.h"
+
 enum { LONGEST_ROW_BYTES = 4 << 20, MOST_TITLE_LINES = 5, FEWEST_KNOWN_TITLES = 5 };
 
 enum split { SPLIT_WHOLE, SPLIT_OPEN, SPLIT_SHORT, SPLIT_LONG };
@@ -7,15 +9,18 @@ enum split { SPLIT_WHOLE, SPLIT_OPEN, SPLIT_SHORT, SPLIT_LONG };
 static bool read_layout(struct layout *layout, str text, char separator)
 {
     *layout = (struct layout){separator};
+    for (size_t field = 0; field < FIELD_OTHER; field++)
+        layout->columns[field] = MOST_COLUMNS;
     for (bool has_more = true; has_more && layout->count < MOST_COLUMNS;) {
         has_more = str_contains(text, (str){&separator, 1});
 
         enum field field = field_titled(str_take_field(&text, separator));
 
-        if (layout->present >> field & 1)
-            field = FIELD_OTHER;
-        layout->fields[layout->count++] = (uint8_t)field;
-        layout->present |= (unsigned)(field != FIELD_OTHER) << field;
+        layout->count++;
+        if (field == FIELD_OTHER || layout->present >> field & 1)
+            continue;
+        layout->columns[field] = layout->count - 1;
+        layout->present |= 1U << field;
         if (field <= FIELD_POINTER)
             layout->needed = layout->count;
     }
@@ -74,34 +79,55 @@ static const char *closing_quote(const char *at, const char *end, char separator
     return NULL;
 }
 
+/* Sets *count to the number of whole cells. */
+static enum split split_cells(const struct layout *layout, str text, str *cells, size_t *count)
+{
+    struct byte_finder separators = byte_finder_at(text, 0, layout->separator);
+    size_t column = 0, end = 0;
+
+    for (size_t start = 0; start <= text.len && column < layout->count; start = end + 1, column++) {
+        if (start == text.len || text.ptr[start] != '"') {
+            end = byte_finder_next(&separators);
+            cells[column] = (str){text.ptr + start, end - start};
+            continue;
+        }
+
+        bool before_time =
+            column == layout->columns[FIELD_NAME] && column + 1 == layout->columns[FIELD_TIME];
+        const char *first = text.ptr + start + 1;
+        const char *quote =
+            closing_quote(first, text.ptr + text.len, layout->separator, before_time);
+        if (!quote) {
+            *count = column;
+            return SPLIT_OPEN;
+        }
+        cells[column] = (str){first, (size_t)(quote - first)};
+        end = (size_t)(quote + 1 - text.ptr);
+        separators = byte_finder_at(text, MIN(end + 1, text.len), layout->separator);
+    }
+    *count = column;
+    if (end < text.len)
+        return SPLIT_LONG;
+    /* A spreadsheet may drop the empty cells at the end of a row, but then all of them. */
+    return column == layout->count || (column >= layout->needed && cells[column - 1].len)
+               ? SPLIT_WHOLE
+               : SPLIT_SHORT;
+}
+
 static enum split split(const struct layout *layout, str text, struct row *row)
 {
-    const char *at = text.ptr, *end = at + text.len;
-    size_t column = 0;
+    str cells[MOST_COLUMNS];
+    size_t count;
+    enum split outcome = split_cells(layout, text, cells, &count);
 
-    for (; column < layout->count; at++) {
-        enum field field = layout->fields[column++];
-        const char *start = at, *stop;
+#pragma GCC unroll 16
+    for (size_t field = 0; field < FIELD_OTHER; field++) {
+        size_t column = layout->columns[field];
 
-        if (at < end && *at == '"') {
-            stop = closing_quote(++start, end, layout->separator,
-                                 field == FIELD_NAME && column < layout->count &&
-                                     layout->fields[column] == FIELD_TIME);
-            if (!stop)
-                return SPLIT_OPEN;
-            at = stop + 1;
-        } else {
-            stop = memchr(at, layout->separator, (size_t)(end - at));
-            at = stop = stop ? stop : end;
-        }
-        row->fields[field] = (str){start, (size_t)(stop - start)};
-        /* A spreadsheet may drop the empty cells at the end of a row, but then all of them. */
-        if (at == end)
-            return column == layout->count || (column >= layout->needed && start < stop)
-                       ? SPLIT_WHOLE
-                       : SPLIT_SHORT;
+        row->fields[field].ptr = column < count ? cells[column].ptr : NULL;
+        row->fields[field].len = column < count ? cells[column].len : 0;
     }
-    return SPLIT_LONG;
+    return outcome;
 }
 
 static bool is_empty_row(const struct layout *layout, str text)
@@ -116,11 +142,11 @@ static bool is_empty_row(const struct layout *layout, str text)
 /* Tells a row, even a damaged one, from a line of a stack or from other output. */
 static bool resembles_row(const struct layout *layout, str text)
 {
-    struct row row = {0};
+    struct row row;
     int64_t id;
 
     if (split(layout, text, &row) == SPLIT_OPEN && !row.fields[FIELD_ID].ptr &&
-        layout->fields[0] != FIELD_ID)
+        layout->columns[FIELD_ID])
         return true;
 
     str number = field_unquoted(row.fields[FIELD_ID]), event = row.fields[FIELD_EVENT];
@@ -131,7 +157,7 @@ static bool resembles_row(const struct layout *layout, str text)
 static bool take_row(struct csv *csv, str text, int64_t line, struct events *events,
                      struct source *out)
 {
-    struct row row = {.line = line};
+    struct row row;
     enum split outcome = split(&csv->layout, text, &row);
     const char *fault = outcome == SPLIT_SHORT  ? "has too few columns"
                         : outcome == SPLIT_LONG ? "has too many columns"
@@ -139,6 +165,7 @@ static bool take_row(struct csv *csv, str text, int64_t line, struct events *eve
 
     if (outcome == SPLIT_OPEN)
         return false;
+    row.line = line;
     if (!fault)
         fault = events_add(events, &row, out);
     if (fault) {

@@ -8,9 +8,9 @@ enum { MOST_COLUMNS = 64 };
 
 struct layout {
     char separator;
-    size_t count, needed; /* Columns in all, and up to the last required one. */
-    unsigned present;     /* A bit for each field. */
-    uint8_t fields[MOST_COLUMNS];
+    size_t count, needed;        /* Columns in all, and up to the last required one. */
+    unsigned present;            /* A bit for each field. */
+    size_t columns[FIELD_OTHER]; /* MOST_COLUMNS for one that is absent. */
 };
 
 /* Zero is empty. */

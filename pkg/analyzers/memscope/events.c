@@ -26,13 +26,13 @@ struct arrival {
     struct source *out;
 };
 
-static inline bool is_word(str field, str word)
+static ALWAYS_INLINE bool is_word(str field, str word)
 {
     return field.len == word.len && (str_eq(field, word) || str_eq_nocase(field, word));
 }
 
 /* Data frames write a column with gaps as reals. */
-static inline bool read_whole(str text, int64_t *value)
+static ALWAYS_INLINE bool read_whole(str text, int64_t *value)
 {
     return number_take(&text, value) && *value != NUMBER_OVERFLOW &&
            (!text.len || str_eq(text, S(".0")));

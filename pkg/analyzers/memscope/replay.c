@@ -253,6 +253,8 @@ struct device_replay *replay_process(const struct events *events, const struct p
     for (size_t i = 0; i < timeline->change_count; i++) {
         const struct change *change = &process->changes.items[timeline->order[i]];
 
+        __builtin_prefetch(
+            &process->changes.items[timeline->order[MIN(i + 16, timeline->change_count - 1)]]);
         while (next < timeline->boundaries.count &&
                timeline->boundaries.items[next].id < change->id)
             cross(&replay, &timeline->boundaries.items[next++]);

@@ -1,5 +1,6 @@
 #include "analyzers/memscope/row.h"
 
+#include "base/alloc.h"
 #include "base/number.h"
 
 static const char *const titles[FIELD_OTHER] = {
@@ -53,7 +54,7 @@ str field_unquoted(str text)
     return after_wrapping(text);
 }
 
-static inline bool take_key(str *text, str key)
+static ALWAYS_INLINE bool take_key(str *text, str key)
 {
     str rest = *text;
 
@@ -67,7 +68,7 @@ static inline bool take_key(str *text, str key)
 }
 
 /* The old layout writes the size of a FREE as negative. */
-static inline bool take_size(str *text, int64_t *value)
+static ALWAYS_INLINE bool take_size(str *text, int64_t *value)
 {
     str_take(text, S("-"));
     if (!number_take(text, value) || *value == NUMBER_OVERFLOW)
@@ -76,7 +77,7 @@ static inline bool take_size(str *text, int64_t *value)
     return !text->len || str_take(text, S(","));
 }
 
-static inline bool take_attribute(struct attributes *it, str *text)
+static ALWAYS_INLINE bool take_attribute(struct attributes *it, str *text)
 {
     if (take_key(text, S("allocation_id")))
         return take_size(text, &it->allocation);
@@ -101,7 +102,9 @@ static inline bool take_attribute(struct attributes *it, str *text)
 
 bool attributes_read(struct attributes *attributes, str text)
 {
-    *attributes = (struct attributes){NUMBER_NONE, NUMBER_NONE, NUMBER_NONE, NUMBER_NONE};
+    static const struct attributes none = {NUMBER_NONE, NUMBER_NONE, NUMBER_NONE, NUMBER_NONE};
+
+    *attributes = none;
     text = field_unquoted(text);
     if (!str_take(&text, S("{")) || !str_take_suffix(&text, S("}")))
         return false;

@@ -24,7 +24,7 @@ enum field {
 };
 
 struct row {
-    str fields[FIELD_COUNT]; /* Without their outer quotes. */
+    str fields[FIELD_OTHER]; /* Without their outer quotes. */
     int64_t line;
 };
 

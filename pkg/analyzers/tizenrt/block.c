@@ -3,17 +3,30 @@
 #include "base/number.h"
 #include "base/pattern.h"
 
-/* Returns whether there was a bar; the rows of early 2017 have none. */
-static inline bool skip_gap(str *text)
+/* Padding varies from row to row, so it is measured a word at a time and not looped over. */
+static ALWAYS_INLINE void skip_padding(str *text)
 {
-    *text = str_trim_left(*text);
+    uint64_t word;
 
-    bool has_bar = str_take(text, S("|"));
+    if (text->len >= sizeof word) {
+        memcpy(&word, text->ptr, sizeof word);
+        *text = str_skip(
+            *text, (size_t)__builtin_ctzll((le64toh(word) ^ 0x2020202020202020U) | 1ULL << 63) / 8);
+    }
     *text = str_trim_left(*text);
+}
+
+/* Returns whether there was a bar; the rows of early 2017 have none. */
+static ALWAYS_INLINE bool skip_gap(str *text)
+{
+    bool has_bar = str_take(text, S(" |")) || str_take(text, S("    |")) ||
+                   (*text = str_trim_left(*text), str_take(text, S("|")));
+
+    skip_padding(text);
     return has_bar;
 }
 
-static inline bool take_address(str *text, uint64_t *address)
+static ALWAYS_INLINE bool take_address(str *text, uint64_t *address)
 {
     if (!str_take(text, S("0x")))
         return false;
@@ -22,7 +35,7 @@ static inline bool take_address(str *text, uint64_t *address)
 }
 
 /* "0x60280a40 |     8208 |   A    | 0x e028e45 |  16(S)|" */
-static bool take_columns(str *text, struct block *block)
+static ALWAYS_INLINE bool take_columns(str *text, struct block *block)
 {
     if (!take_address(text, &block->address))
         return false;
@@ -44,15 +57,19 @@ static bool take_columns(str *text, struct block *block)
     return skip_gap(text) == has_bars;
 }
 
-/* "MemAddr=0x2032810 Size=   32 (A) Owner=0x40d3570 Pid=  4", until 2017. */
-static bool take_labelled(str *text, struct block *block)
+/* "MemAddr=0x2032810 Size=   32 (A) Owner=0x40d3570 Pid=  4", until 2017. Returns its length. */
+static size_t read_labelled(str text, struct block *block)
 {
-    if (!pattern_take(text, "0x%x Size= %g (", &block->address, &block->bytes))
-        return false;
-    block->is_free = str_take(text, S("F)"));
+    str rest = text;
+
+    if (!pattern_take(&rest, "0x%x Size= %g (", &block->address, &block->bytes))
+        return 0;
+    block->is_free = str_take(&rest, S("F)"));
     block->is_stack = false;
     return block->is_free ||
-           pattern_take(text, "A) Owner=0x%x Pid= %g", &block->owner, &block->pid);
+                   pattern_take(&rest, "A) Owner=0x%x Pid= %g", &block->owner, &block->pid)
+               ? text.len - rest.len
+               : 0;
 }
 
 static bool is_possible(const struct block *block)
@@ -71,9 +88,9 @@ bool block_take(str *text, struct block *block)
         rest = str_skip(rest, (size_t)(x - 1 - rest.ptr));
 
         str row = rest;
-        if ((take_columns(&row, block) || (row = rest, take_labelled(&row, block))) &&
-            is_possible(block)) {
-            *text = row;
+        size_t length = take_columns(&row, block) ? rest.len - row.len : read_labelled(rest, block);
+        if (length && is_possible(block)) {
+            *text = str_skip(rest, length);
             return true;
         }
         rest = str_skip(rest, 1);

@@ -6,6 +6,9 @@
 struct pair {
     size_t owner, pid; /* Holders. */
     int64_t count, bytes, stack_bytes;
+    struct {
+        int64_t count, bytes, stack_bytes;
+    } at_hand; /* In the dump that is being read. */
     size_t order;
     const struct heap *heap;
 };
@@ -101,18 +104,32 @@ static void add_allocated(struct dumps *dumps, const struct block *block)
                                growth_holder(&heap->pids, (uint64_t)block->pid), .heap = heap});
 
     struct pair *pair = &heap->pairs.items[index];
-    growth_add(&heap->owners, pair->owner, block->bytes);
-    growth_add(&heap->pids, pair->pid, block->bytes);
-    if (!dumps->is_of_failure)
-        return;
-    if (!pair->count++)
-        pair->order = dumps->pairs_in_failures++;
-    pair->bytes = number_add(pair->bytes, block->bytes);
-    pair->stack_bytes = number_add(pair->stack_bytes, stack_bytes);
-    totals->allocated_bytes = number_add(totals->allocated_bytes, block->bytes);
-    totals->stack_bytes = number_add(totals->stack_bytes, stack_bytes);
+    /* Without a branch, which no processor could predict. */
+    vec_reserve(&dumps->present, 1);
+    dumps->present.items[dumps->present.count] = index;
+    dumps->present.count += !pair->at_hand.count++;
+    pair->at_hand.bytes = number_add(pair->at_hand.bytes, block->bytes);
+    pair->at_hand.stack_bytes = number_add(pair->at_hand.stack_bytes, stack_bytes);
     if (block->bytes > totals->largest.bytes)
         totals->largest = *block;
+}
+
+static void settle_pair(struct dumps *dumps, struct pair *it)
+{
+    struct dump_totals *totals = &dumps->totals;
+
+    growth_add(&dumps->heap->owners, it->owner, it->at_hand.bytes);
+    growth_add(&dumps->heap->pids, it->pid, it->at_hand.bytes);
+    if (dumps->is_of_failure) {
+        if (!it->count)
+            it->order = dumps->pairs_in_failures++;
+        it->count += it->at_hand.count;
+        it->bytes = number_add(it->bytes, it->at_hand.bytes);
+        it->stack_bytes = number_add(it->stack_bytes, it->at_hand.stack_bytes);
+        totals->allocated_bytes = number_add(totals->allocated_bytes, it->at_hand.bytes);
+        totals->stack_bytes = number_add(totals->stack_bytes, it->at_hand.stack_bytes);
+    }
+    memset(&it->at_hand, 0, sizeof it->at_hand);
 }
 
 void dumps_add(struct dumps *dumps, const struct block *block, int64_t line, struct source *out)
@@ -164,6 +181,9 @@ void dumps_close_region(struct dumps *dumps, bool has_ending, struct source *out
 struct dump_totals dumps_end(struct dumps *dumps, struct source *out)
 {
     dumps_close_region(dumps, false, out);
+    VEC_EACH (const size_t, index, &dumps->present)
+        settle_pair(dumps, &dumps->heap->pairs.items[*index]);
+    dumps->present.count = 0;
 
     struct dump_totals totals = dumps->totals;
     if (dumps->heap) {
@@ -230,6 +250,7 @@ void dumps_finish(struct dumps *dumps, const struct board *board, struct source 
         free(*heap);
     }
     vec_release(&dumps->heaps);
+    vec_release(&dumps->present);
     vec_release(&dumps->heaps_of_boot);
     map_release(&dumps->heap_index);
 }

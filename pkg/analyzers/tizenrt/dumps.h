@@ -35,6 +35,7 @@ struct dumps {
     bool is_of_failure;
     const char *map_caption; /* If set, each of its regions gets a map. */
     struct heap *heap;
+    VEC(size_t) present; /* Its pairs of owner and PID. */
     struct dump_totals totals;
     struct region region;
     uint64_t region_starts[MOST_REGIONS];

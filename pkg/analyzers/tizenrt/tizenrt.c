@@ -285,6 +285,11 @@ static bool read_line(struct state *it, const struct line *line, struct source *
         return true;
     }
     read_boundary(it, line, out);
+    /* What other tasks print around a dump has none of the marks of its lines. */
+    if (!line->triggers && !it->summaries.listing && it->dumps.heap && !it->dumps.region.is_open &&
+        !it->checks.table_line && !str_contains(text, S("|")) && !str_contains(text, S("#")) &&
+        !str_contains(text, S("*")))
+        return false;
     if (line->triggers && (read_lone_failure(it, line, out) || read_assert(it, line, out) ||
                            read_placement(it, text, out)))
         return true;
@@ -367,7 +372,7 @@ static const char *const triggers[] = {
     /* Failures */
     "Allocation failed", "- requested size ", "mm_allocnode, ", "mm_manage_allocfail",
     /* Tables and summaries */
-    "REGION #0 Start=", "MemAddr |   Size", "MemAddr    Size", "MemAddr=0x", " Heap Usages",
+    "REGION #0 Start=", "MemAddr |   Size", "MemAddr    Size", "MemAddr=0x", "Usages (Size in", "Summary of Total Heap",
     "Heap Alloation Summary", "Heap Allocation Summary", " heap memory usage", " HEAP INFORMATION",
     "] Allocation Info- ", " by Dead Threads ", "| CURR_HEAP |", " HEAP Curr ",
     "| STACK ALLOC ADDR |", "] Text Addr :",

@@ -1,10 +1,12 @@
 #include "analyzers/valgrind/documents.h"
 
-enum { CHUNK_BYTES = 64 << 10 };
+#include "base/hash.h"
+
+enum { CHUNK_BYTES = 64 << 10, MOST_KNOWN_FRAMES = 1 << 16 };
 
 static bool is_plain(char c)
 {
-    return ((signed char)c >= ' ') != (c == '\n');
+    return (signed char)c >= ' ';
 }
 
 /* In runs of a fixed length, which compilers vectorize. */
@@ -57,18 +59,38 @@ static void flush(struct documents *it)
 {
     clean_chunk(&it->chunk);
 
-    int64_t bad_line = it->chunk.len ? elements_feed(&it->elements, buf_str(&it->chunk)) : 0;
+    bool is_sound = !it->chunk.len || elements_feed(&it->elements, buf_str(&it->chunk));
     it->chunk.len = 0;
-    if (bad_line) {
-        report_damage(&it->elements, bad_line);
+    it->frame_start = 0;
+    if (!is_sound) {
+        report_damage(&it->elements, it->elements.line);
         elements_stop(&it->elements);
     }
 }
 
-static void start_parser(struct documents *it, int64_t line)
+static void start_parser(struct documents *it)
 {
-    elements_start(&it->elements, line);
-    it->chunk_line = line;
+    elements_start(&it->elements);
+    map_release(&it->known_frames);
+}
+
+/* Most of a large file is the same frames again, and parsing each once halves the time. */
+static void abbreviate_frame(struct documents *it)
+{
+    size_t count = it->known_frames.count;
+    uint64_t key = hash_str(0, str_skip(buf_str(&it->chunk), it->frame_start));
+    size_t index = count < MOST_KNOWN_FRAMES ? map_intern(&it->known_frames, key, count)
+                                             : map_get(&it->known_frames, key);
+
+    if (index < count)
+        it->chunk.len = it->frame_start - S("<frame>").len;
+    if (index != MAP_ABSENT) {
+        buf_add(&it->chunk, S("<known>"));
+        buf_add_int(&it->chunk, (int64_t)index);
+        buf_add(&it->chunk, S("</known>"));
+    }
+    buf_add(&it->chunk, index < count ? S("") : S("</frame>"));
+    it->frame_start = 0;
 }
 
 /* A traced exec starts a new document for the same PID, and never closes the old one. */
@@ -109,7 +131,7 @@ static void open_document(struct documents *it, int64_t line)
     end_process(it);
     it->elements.is_other_tool = false;
     vec_push(&it->unclosed, (struct open_document){line});
-    start_parser(it, line);
+    start_parser(it);
 }
 
 static void close_document(struct documents *it, int64_t line)
@@ -122,39 +144,51 @@ static void close_document(struct documents *it, int64_t line)
         it->elements.is_other_tool = vec_last(&it->unclosed)->is_other_tool;
 }
 
+static bool starts_record(str text)
+{
+    return str_starts(text, S("<error>")) || str_starts(text, S("<status>")) ||
+           str_starts(text, S("<leak_summary>")) || str_starts(text, S("<fatal_signal>"));
+}
+
 /* After a closing tag or damage, the next whole element starts the parser again. */
 static bool resume(struct documents *it, str text, int64_t line)
 {
-    if (!str_starts(text, S("<error>")) && !str_starts(text, S("<status>")) &&
-        !str_starts(text, S("<leak_summary>")))
+    if (!starts_record(text))
         return false;
     if (!it->unclosed.count)
         vec_push(&it->unclosed,
                  (struct open_document){line, .is_other_tool = it->elements.is_other_tool});
     it->elements.account.is_whole = !it->elements.is_other_tool;
-    start_parser(it, line);
+    start_parser(it);
     return true;
 }
 
 static void add_text(struct documents *it, str text, int64_t line)
 {
+    /* Damage costs the rest of its chunk, so each record gets one of its own. */
+    if (it->chunk.len > CHUNK_BYTES || (it->chunk.len && starts_record(text)))
+        flush(it);
     if (!text.len || (!it->elements.parser && !(it->has_any && resume(it, text, line))))
         return;
-    if (it->chunk_line < line)
-        buf_add_repeated(&it->chunk, '\n', (size_t)(line - it->chunk_line));
-    it->chunk_line = line;
+    if (!it->chunk.len)
+        it->elements.line = line;
+    else if (*text.ptr != '<')
+        buf_add_char(&it->chunk, ' ');
+
+    if (it->frame_start && str_eq(text, S("</frame>"))) {
+        abbreviate_frame(it);
+        return;
+    }
 
     size_t start = it->chunk.len;
     buf_add(&it->chunk, text);
+    if (str_eq(text, S("<frame>")))
+        it->frame_start = it->chunk.len;
     /* With --xml-fd, the program's own output stands between the elements. */
     for (size_t i = start; *text.ptr != '<' && !str_ends(text, S(">")) && i < it->chunk.len; i++) {
         if (it->chunk.ptr[i] == '<' || it->chunk.ptr[i] == '&')
             it->chunk.ptr[i] = ' ';
     }
-    /* Damage costs the rest of its chunk, so each record gets one of its own. */
-    if (it->chunk.len > CHUNK_BYTES || str_ends(text, S("</error>")) ||
-        str_ends(text, S("</status>")))
-        flush(it);
 }
 
 /* Source code and prose name the root too, but a document goes on with its protocol. */
@@ -226,5 +260,6 @@ void documents_finish(struct documents *it)
     }
     elements_release(&it->elements);
     vec_release(&it->unclosed);
+    map_release(&it->known_frames);
     buf_release(&it->chunk);
 }

@@ -19,7 +19,8 @@ struct documents {
     VEC(struct open_document) unclosed;
     bool has_any, is_tentative;
     struct buf chunk;
-    int64_t chunk_line; /* The line at which the chunk ends. */
+    size_t frame_start; /* In the chunk, after the tag of the frame that is open; or 0. */
+    struct map known_frames;
 };
 
 /* Returns whether later lines may hold more. */

@@ -1,6 +1,5 @@
 #include "analyzers/valgrind/elements.h"
 
-#include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <pthread.h>
 
@@ -11,7 +10,7 @@
 enum tag {
     /* In the order of enum frame_part. */
     TAG_FN, TAG_DIR, TAG_FILE, TAG_OBJ,
-    TAG_IP, TAG_LINE, TAG_FRAME, TAG_STACK, TAG_ERROR, TAG_KIND, TAG_WHAT, TAG_XWHAT, TAG_TEXT,
+    TAG_KNOWN, TAG_IP, TAG_LINE, TAG_FRAME, TAG_STACK, TAG_ERROR, TAG_KIND, TAG_WHAT, TAG_XWHAT, TAG_TEXT,
     TAG_LEAKED_BYTES, TAG_LEAKED_BLOCKS, TAG_AUXWHAT, TAG_SIGNAL, TAG_SIGNAL_NAME, TAG_STATE,
     TAG_PROTOCOL, TAG_TOOL, TAG_PID, TAG_ARGV, TAG_EXE, TAG_ARG, TAG_SUMMARY, TAG_BYTES, TAG_BLOCKS,
     /* In the order of enum loss. */
@@ -21,7 +20,7 @@ enum tag {
 
 static const char *const tag_names[TAG_OTHER] = {
     "fn", "dir", "file", "obj",
-    "ip", "line", "frame", "stack", "error", "kind", "what", "xwhat", "text",
+    "known", "ip", "line", "frame", "stack", "error", "kind", "what", "xwhat", "text",
     "leakedbytes", "leakedblocks", "auxwhat", "fatal_signal", "signame", "state",
     "protocolversion", "protocoltool", "pid", "argv", "exe", "arg", "leak_summary", "bytes", "blocks",
     "definitely_lost", "indirectly_lost", "possibly_lost", "still_reachable"};
@@ -36,9 +35,14 @@ static enum tag tag_named(const char *name)
     return tag;
 }
 
-static int64_t line_of(const struct elements *it)
+/* libxml2 keeps each name once, so its address tells it. */
+static enum tag tag_of(struct elements *it, const xmlChar *name)
 {
-    return it->first_line + xmlSAX2GetLineNumber(it->parser) - 1;
+    size_t tag = map_get(&it->tags, (uintptr_t)name);
+
+    if (tag == MAP_ABSENT)
+        map_put(&it->tags, (uintptr_t)name, tag = tag_named((const char *)name));
+    return (enum tag)tag;
 }
 
 static int64_t number_in(str text)
@@ -77,6 +81,12 @@ static void end_record(struct elements *it, enum tag tag)
     record_clear(&it->record);
 }
 
+static void add_frame(struct elements *it, const struct known_frame *frame)
+{
+    record_add_frame(&it->record, frame->address, frame->function, frame->file, frame->line,
+                     frame->module);
+}
+
 static void end_frame(struct elements *it)
 {
     struct buf *path = &it->parts[PART_FOLDER];
@@ -87,8 +97,16 @@ static void end_frame(struct elements *it)
         buf_add(path, file);
         file = buf_str(path);
     }
-    record_add_frame(&it->record, it->address, buf_str(&it->parts[PART_FUNCTION]), file,
-                     it->frame_line, buf_str(&it->parts[PART_MODULE]));
+
+    struct known_frame frame = {it->address, it->frame_line, buf_str(&it->parts[PART_FUNCTION]),
+                                file, buf_str(&it->parts[PART_MODULE])};
+    add_frame(it, &frame);
+    if (it->keeps_frame)
+        vec_push(&it->known_frames, (struct known_frame){frame.address, frame.line,
+                                                         arena_str(&it->arena, frame.function),
+                                                         arena_str(&it->arena, frame.file),
+                                                         arena_str(&it->arena, frame.module)});
+    it->keeps_frame = false;
 }
 
 static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
@@ -96,7 +114,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
                      int default_count, const xmlChar **attributes)
 {
     struct elements *it = context;
-    enum tag tag = tag_named((const char *)name);
+    enum tag tag = tag_of(it, name);
 
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces;
     (void)attribute_count, (void)default_count, (void)attributes;
@@ -116,12 +134,12 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
     } else if ((tag == TAG_ERROR || tag == TAG_SIGNAL) && !it->is_other_tool) {
         if (it->record.line)
             end_record(it, TAG_ERROR);
-        it->record.line = line_of(it);
+        it->record.line = it->line;
         it->next_title = "Happened at";
         it->kind.len = it->what.len = 0;
         it->leaked = (struct amount){0};
     } else if (tag == TAG_SUMMARY) {
-        account_open_summary(&it->account, it->books, line_of(it), it->out);
+        account_open_summary(&it->account, it->books, it->line, it->out);
     }
 }
 
@@ -129,6 +147,8 @@ static void end_in_frame(struct elements *it, enum tag tag, str text)
 {
     if (tag <= TAG_OBJ)
         buf_set(&it->parts[tag], text);
+    else if (tag == TAG_KNOWN)
+        it->keeps_frame = (size_t)number_in(text) == it->known_frames.count;
     else if (tag == TAG_LINE)
         it->frame_line = number_in(text);
     else if (tag == TAG_IP && str_take(&text, S("0x")))
@@ -137,8 +157,8 @@ static void end_in_frame(struct elements *it, enum tag tag, str text)
 
 static void end_in_record(struct elements *it, enum tag tag, enum tag parent, str text)
 {
-    if (tag == TAG_FRAME) {
-        end_frame(it);
+    if (tag == TAG_KNOWN && (size_t)number_in(text) < it->known_frames.count) {
+        add_frame(it, &it->known_frames.items[number_in(text)]);
     } else if (tag == TAG_ERROR || tag == TAG_SIGNAL) {
         end_record(it, tag);
     } else if (tag == TAG_KIND) {
@@ -202,6 +222,8 @@ static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, co
     enum tag tag = it->path[--it->depth], parent = it->path[it->depth - 1];
     if (parent == TAG_FRAME)
         end_in_frame(it, tag, text);
+    else if (tag == TAG_FRAME)
+        end_frame(it);
     else if (it->record.line)
         end_in_record(it, tag, parent, text);
     else
@@ -222,7 +244,7 @@ static void ignore_error(void *context, const char *format, ...)
     (void)context, (void)format;
 }
 
-void elements_start(struct elements *it, int64_t line)
+void elements_start(struct elements *it)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC,
@@ -235,19 +257,18 @@ void elements_start(struct elements *it, int64_t line)
     it->parser = alloc_checked(xmlCreatePushParserCtxt(&handler, it, NULL, 0, NULL));
     xmlCtxtUseOptions(it->parser,
                       XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_HUGE);
-    it->first_line = line;
     it->depth = 0;
     it->is_too_deep = false;
     /* No prolog is ever passed on, so a document can declare no entity. */
     elements_feed(it, S("<valgrindoutput>"));
 }
 
-int64_t elements_feed(struct elements *it, str bytes)
+bool elements_feed(struct elements *it, str bytes)
 {
     xmlParserCtxt *parser = it->parser;
 
     xmlParseChunk(parser, bytes.ptr, (int)bytes.len, 0);
-    return parser->wellFormed && !it->is_too_deep ? 0 : MAX(line_of(it), it->first_line);
+    return parser->wellFormed && !it->is_too_deep;
 }
 
 bool elements_stop(struct elements *it)
@@ -258,6 +279,9 @@ bool elements_stop(struct elements *it)
     record_clear(&it->record);
     xmlFreeParserCtxt(it->parser);
     it->parser = NULL;
+    map_release(&it->tags);
+    vec_release(&it->known_frames);
+    arena_release(&it->arena);
     return it->depth <= 1;
 }
 

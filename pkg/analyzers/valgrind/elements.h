@@ -8,6 +8,12 @@ enum { XML_DEEPEST = 64 };
 
 enum frame_part { PART_FUNCTION, PART_FOLDER, PART_FILE, PART_MODULE, PART_COUNT };
 
+struct known_frame {
+    uint64_t address;
+    int64_t line;
+    str function, file, module;
+};
+
 /* Zero is empty, once `books` and `out` are set. */
 struct elements {
     struct books *books;
@@ -17,7 +23,8 @@ struct elements {
     uint64_t command;
 
     void *parser; /* NULL until elements_start. */
-    int64_t first_line;
+    struct map tags;
+    int64_t line; /* Where the bytes at hand start. */
     bool is_too_deep;
     int depth;
     uint8_t path[XML_DEEPEST];
@@ -27,11 +34,17 @@ struct elements {
     uint64_t address;
     int64_t frame_line;
     struct amount leaked;
+
+    /* A frame that ends with <known>N</known> is kept, and later that element alone stands for it.
+     */
+    VEC(struct known_frame) known_frames;
+    struct arena arena;
+    bool keeps_frame;
 };
 
-void elements_start(struct elements *elements, int64_t line);
-/* Returns 0, or the line at which the XML is malformed; the parser must then be stopped. */
-int64_t elements_feed(struct elements *elements, str bytes);
+void elements_start(struct elements *elements);
+/* Returns false if the XML is malformed; the parser must then be stopped. */
+bool elements_feed(struct elements *elements, str bytes);
 /* Keeps a record that was cut. Returns whether every element was closed. */
 bool elements_stop(struct elements *elements);
 void elements_release(struct elements *elements);
