@@ -10,6 +10,7 @@ enum { RING_BLOCKS = 8, LEAST_CHARGE_BYTES = 4096 };
 struct block {
     char *bytes;
     size_t len;
+    uint64_t preview;
 };
 
 struct reader {
@@ -17,6 +18,7 @@ struct reader {
     struct reader_setup setup;
     bool may_read_ahead, reached_end;
     char *lent;
+    uint64_t lent_preview;
 
     pthread_mutex_t lock; /* Guards the rest. */
     pthread_cond_t changed;
@@ -26,6 +28,7 @@ struct reader {
     size_t spare_count;
     bool filling, helped, closing, ended;
     struct fault fault;
+    struct previewer previewer;
 };
 
 void fault_set(struct fault *fault, enum fault_kind kind, const char *format, ...)
@@ -66,12 +69,16 @@ static bool can_fill(const struct reader *reader)
 static void fill_one(struct reader *reader)
 {
     struct block block = {reader->spare_count ? reader->spare[--reader->spare_count] : NULL, 0};
+    struct previewer previewer =
+        reader->helped && reader->ready > 2 ? reader->previewer : (struct previewer){0};
 
     reader->filling = true;
     pthread_mutex_unlock(&reader->lock);
     if (!block.bytes)
         block.bytes = alloc_resize(NULL, reader->setup.block_bytes, 1);
     bool more = read_block(reader, &block);
+    if (previewer.look)
+        block.preview = previewer.look(previewer.context, (str){block.bytes, block.len});
     pthread_mutex_lock(&reader->lock);
     reader->filling = false;
     reader->ended = !more;
@@ -146,6 +153,7 @@ str reader_next(struct reader *reader)
 
     struct block block = await_block(reader);
     reader->lent = block.bytes;
+    reader->lent_preview = block.preview;
     reader->reached_end = !block.len;
     if (block.len) {
         reader->first = (reader->first + 1) % RING_BLOCKS;
@@ -174,6 +182,18 @@ const struct fault *reader_fault(const struct reader *reader)
 void reader_allow_read_ahead(struct reader *reader)
 {
     reader->may_read_ahead = reader->setup.pool != NULL;
+}
+
+void reader_set_previewer(struct reader *reader, struct previewer previewer)
+{
+    pthread_mutex_lock(&reader->lock);
+    reader->previewer = previewer;
+    pthread_mutex_unlock(&reader->lock);
+}
+
+uint64_t reader_preview(const struct reader *reader)
+{
+    return reader->lent_preview;
 }
 
 bool reader_take_all(struct reader *reader)

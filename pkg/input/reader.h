@@ -38,6 +38,12 @@ struct reader_setup {
     _Atomic int64_t *budget; /* The bytes that the file may still expand to. */
 };
 
+/* Work on a block that the thread which reads ahead takes over, when it is well ahead. */
+struct previewer {
+    uint64_t (*look)(const void *context, str block);
+    const void *context;
+};
+
 struct reader;
 
 /* The stream must outlive the reader, unless reader_take_all returns true. */
@@ -51,6 +57,9 @@ str reader_head(struct reader *reader);
 /* Why the stream ended early, once reader_next has reached that point; else NULL. */
 const struct fault *reader_fault(const struct reader *reader);
 void reader_allow_read_ahead(struct reader *reader);
+void reader_set_previewer(struct reader *reader, struct previewer previewer);
+/* What it said of the block that reader_next gave last, or 0 if it did not look. */
+uint64_t reader_preview(const struct reader *reader);
 /* Tries to hold all of a short stream. Then the reader needs it no more, and can change threads. */
 bool reader_take_all(struct reader *reader);
 

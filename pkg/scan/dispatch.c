@@ -112,7 +112,7 @@ static void count_skipped(struct dispatch *dispatch, str skipped, size_t line_fe
 
 void dispatch_text(struct dispatch *dispatch, str text, struct survey survey)
 {
-    filter_find(dispatch->crew->filter, text, &dispatch->hits);
+    filter_find(dispatch->crew->filter, survey.lacks_triggers ? S("") : text, &dispatch->hits);
 
     const struct hit *hits = dispatch->hits.list.items;
     size_t hit = 0, hit_count = dispatch->hits.list.count, at = 0, line_feed = 0;

@@ -19,7 +19,7 @@ struct window {
 };
 
 struct filter {
-    bool sieve[1 << SIEVE_BITS];     /* Whether any window has this hash. */
+    uint8_t sieve[1 << SIEVE_BITS];  /* Whether any window has this hash. */
     uint16_t slots[1 << TABLE_BITS]; /* The first window, plus one. */
     VEC(struct window) windows;
 };
@@ -94,7 +94,7 @@ static void add_trigger(struct filter *filter, str literal, size_t analyzer, siz
 
         vec_push(&filter->windows,
                  (struct window){key, literal, offset, *slot, (uint8_t)analyzer, (uint8_t)trigger});
-        filter->sieve[mesh_of(key)] = true;
+        filter->sieve[mesh_of(key)] = 1;
         *slot = (uint16_t)filter->windows.count;
     }
 }

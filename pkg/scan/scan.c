@@ -40,12 +40,13 @@ static void on_log(void *context, struct input_name name, struct reader *reader)
     bool is_too_large = false;
 
     scanner_start(&scanner, &scan->crew, source, reader_head(reader));
+    reader_set_previewer(reader, (struct previewer){scanner_preview, &scan->crew});
     for (str block; !is_too_large && (block = reader_next(reader)).len;) {
         str allowed = str_head(block, (size_t)(scan->max_log_bytes - source->bytes));
 
         is_too_large = allowed.len < block.len;
         source->bytes += (int64_t)allowed.len;
-        scanner_feed(&scanner, allowed);
+        scanner_feed(&scanner, allowed, is_too_large ? 0 : reader_preview(reader));
     }
     if (is_too_large)
         source_problem(source, PROBLEM_LIMIT, 0,

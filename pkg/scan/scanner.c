@@ -95,7 +95,25 @@ static void split_lines(struct scanner *scanner, str text, struct survey survey)
     add_to_unfinished(scanner, text);
 }
 
-void scanner_feed(struct scanner *scanner, str bytes)
+enum { PREVIEW_IS_QUIET = 1, PREVIEW_HAS_RETURN = 2, PREVIEW_LINE_FEED = 4 };
+
+uint64_t scanner_preview(const void *crew, str bytes)
+{
+    struct survey survey = scrub_survey(bytes);
+    struct hits hits = {0};
+
+    if (survey.has_nul || survey.has_escape)
+        return 0;
+    filter_find(((const struct crew *)crew)->filter, bytes, &hits);
+
+    bool is_quiet = !hits.list.count;
+    vec_release(&hits.list);
+    return is_quiet ? PREVIEW_IS_QUIET | (survey.has_return ? PREVIEW_HAS_RETURN : 0) |
+                          survey.line_feeds * PREVIEW_LINE_FEED
+                    : 0;
+}
+
+void scanner_feed(struct scanner *scanner, str bytes, uint64_t preview)
 {
     struct dispatch *dispatch = &scanner->dispatch;
 
@@ -107,7 +125,11 @@ void scanner_feed(struct scanner *scanner, str bytes)
                                                 dispatch->source);
         return;
     }
-    struct survey survey = scrub_survey(bytes);
+
+    struct survey survey = {preview / PREVIEW_LINE_FEED, .has_return = preview & PREVIEW_HAS_RETURN,
+                            .lacks_triggers = true};
+    if (!preview)
+        survey = scrub_survey(bytes);
     if (survey.has_nul) {
         scanner->without_nuls.len = 0;
         scrub_nuls(&scanner->without_nuls, bytes);

@@ -20,7 +20,10 @@ struct scanner {
 void scanner_start(struct scanner *scanner, const struct crew *crew, struct source *source,
                    str head);
 /* At most SCANNER_LONGEST_LINE_BYTES at a time. */
-void scanner_feed(struct scanner *scanner, str bytes);
+/* `preview` is 0, or what scanner_preview said of these bytes. */
+void scanner_feed(struct scanner *scanner, str bytes, uint64_t preview);
+/* Any thread may look at bytes beforehand, which spares the scanner those without a trigger. */
+uint64_t scanner_preview(const void *crew, str bytes);
 void scanner_finish(struct scanner *scanner);
 
 #endif

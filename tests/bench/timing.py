@@ -63,5 +63,5 @@ def measure(work, ours, peer=None, must=None):
     if peer:
         ratio = statistics.median(times[1]) / seconds
         row += f" {peer.name}: {ratio * seconds * 1000:,.0f} ms | {ratio:.2f} |"
-        row += f" {must:.2g}{'' if ratio >= must else ', missed'} |" if must else " |"
+        row += f" {round(must, 2):g}{'' if ratio >= must else ', missed'} |" if must else " |"
     print(row + " | | |" * (not peer), flush=True)

@@ -62,8 +62,11 @@ void support_scan(struct run *run, const struct crew *crew, str log, size_t piec
     source->bytes = (int64_t)log.len;
     source->order = run->sources.count;
     scanner_start(&scanner, crew, source, str_head(log, READER_HEAD_BYTES));
-    for (; log.len; log = str_skip(log, piece_bytes))
-        scanner_feed(&scanner, str_head(log, piece_bytes));
+    for (; log.len; log = str_skip(log, piece_bytes)) {
+        str piece = str_head(log, piece_bytes);
+
+        scanner_feed(&scanner, piece, piece_bytes % 2 ? scanner_preview(crew, piece) : 0);
+    }
     scanner_finish(&scanner);
     source_seal(source);
     vec_push(&run->sources, source);
