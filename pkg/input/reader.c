@@ -10,7 +10,7 @@ enum { RING_BLOCKS = 8, LEAST_CHARGE_BYTES = 4096 };
 struct block {
     char *bytes;
     size_t len;
-    uint64_t preview;
+    void *preview;
 };
 
 struct reader {
@@ -18,7 +18,7 @@ struct reader {
     struct reader_setup setup;
     bool may_read_ahead, reached_end;
     char *lent;
-    uint64_t lent_preview;
+    void *lent_preview;
 
     pthread_mutex_t lock; /* Guards the rest. */
     pthread_cond_t changed;
@@ -77,7 +77,7 @@ static void fill_one(struct reader *reader)
     if (!block.bytes)
         block.bytes = alloc_resize(NULL, reader->setup.block_bytes, 1);
     bool more = read_block(reader, &block);
-    if (previewer.look)
+    if (previewer.look && block.len)
         block.preview = previewer.look(previewer.context, (str){block.bytes, block.len});
     pthread_mutex_lock(&reader->lock);
     reader->filling = false;
@@ -135,11 +135,14 @@ void reader_close(struct reader *reader)
         pthread_cond_wait(&reader->changed, &reader->lock);
     pthread_mutex_unlock(&reader->lock);
 
-    for (size_t i = 0; i < reader->ready; i++)
+    for (size_t i = 0; i < reader->ready; i++) {
         free(reader->ring[(reader->first + i) % RING_BLOCKS].bytes);
+        free(reader->ring[(reader->first + i) % RING_BLOCKS].preview);
+    }
     for (size_t i = 0; i < reader->spare_count; i++)
         free(reader->spare[i]);
     free(reader->lent);
+    free(reader->lent_preview);
     pthread_cond_destroy(&reader->changed);
     pthread_mutex_destroy(&reader->lock);
     free(reader);
@@ -153,6 +156,7 @@ str reader_next(struct reader *reader)
 
     struct block block = await_block(reader);
     reader->lent = block.bytes;
+    free(reader->lent_preview);
     reader->lent_preview = block.preview;
     reader->reached_end = !block.len;
     if (block.len) {
@@ -191,7 +195,7 @@ void reader_set_previewer(struct reader *reader, struct previewer previewer)
     pthread_mutex_unlock(&reader->lock);
 }
 
-uint64_t reader_preview(const struct reader *reader)
+const void *reader_preview(const struct reader *reader)
 {
     return reader->lent_preview;
 }

@@ -40,7 +40,7 @@ struct reader_setup {
 
 /* Work on a block that the thread which reads ahead takes over, when it is well ahead. */
 struct previewer {
-    uint64_t (*look)(const void *context, str block);
+    void *(*look)(const void *context, str block); /* The reader frees the result. */
     const void *context;
 };
 
@@ -58,8 +58,8 @@ str reader_head(struct reader *reader);
 const struct fault *reader_fault(const struct reader *reader);
 void reader_allow_read_ahead(struct reader *reader);
 void reader_set_previewer(struct reader *reader, struct previewer previewer);
-/* What it said of the block that reader_next gave last, or 0 if it did not look. */
-uint64_t reader_preview(const struct reader *reader);
+/* What it said of the block that reader_next gave last, or NULL if it did not look. */
+const void *reader_preview(const struct reader *reader);
 /* Tries to hold all of a short stream. Then the reader needs it no more, and can change threads. */
 bool reader_take_all(struct reader *reader);
 

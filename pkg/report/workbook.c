@@ -6,7 +6,13 @@
 #include "report/words.h"
 
 /* Tables that are one more of many like it are listed only while their sheet is short. */
-enum { MOST_ROWS = 100000, MOST_ROWS_WITH_REPEATS = 2500, MOST_BARS = 15, LEADING_COLUMNS = 2 };
+enum {
+    MOST_ROWS = 100000,
+    MOST_FINDINGS = 25000,
+    MOST_ROWS_WITH_REPEATS = 2500,
+    MOST_BARS = 15,
+    LEADING_COLUMNS = 2
+};
 
 #define HEADINGS(sheet, ...) sheet_put_headings(sheet, (const char *const[]){__VA_ARGS__, NULL})
 
@@ -79,7 +85,7 @@ static struct cell line_cell(int64_t line)
 static void add_findings(struct book *book, const struct run *run)
 {
     struct sheet sheet = sheet_open(book, "Findings");
-    size_t shown = MIN(run->findings.count, MOST_ROWS);
+    size_t shown = MIN(run->findings.count, MOST_FINDINGS);
     struct buf text = {0};
 
     HEADINGS(&sheet, "Status", "Fails", "Kind", "Analyzer", "Title", "Count", "Bytes",

@@ -110,9 +110,26 @@ static void count_skipped(struct dispatch *dispatch, str skipped, size_t line_fe
         dispatch->early_returns += skipped.ptr[i] == '\r';
 }
 
-void dispatch_text(struct dispatch *dispatch, str text, struct survey survey)
+static void find_hits(struct dispatch *dispatch, str text, const struct preview *preview)
 {
-    filter_find(dispatch->crew->filter, survey.lacks_triggers ? S("") : text, &dispatch->hits);
+    if (!preview) {
+        filter_find(dispatch->crew->filter, text, &dispatch->hits);
+        return;
+    }
+    dispatch->hits.list.count = 0;
+    for (size_t i = 0; i < preview->hit_count; i++) {
+        struct hit hit = preview->hits[i];
+
+        hit.offset -= (uint32_t)(text.ptr - preview->start);
+        if (hit.offset < text.len)
+            vec_push(&dispatch->hits.list, hit);
+    }
+}
+
+void dispatch_text(struct dispatch *dispatch, str text, struct survey survey,
+                   const struct preview *preview)
+{
+    find_hits(dispatch, text, preview);
 
     const struct hit *hits = dispatch->hits.list.items;
     size_t hit = 0, hit_count = dispatch->hits.list.count, at = 0, line_feed = 0;

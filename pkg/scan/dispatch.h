@@ -15,6 +15,14 @@ struct crew {
 };
 
 /* Start from {.crew, .source}. */
+/* What was found in a block that holds the text, and that needs no scrubbing. */
+struct preview {
+    const char *start;
+    struct survey survey;
+    size_t hit_count;
+    struct hit hits[];
+};
+
 struct dispatch {
     struct line line; /* First, so that its `previous` callback finds the rest. */
     const struct crew *crew;
@@ -31,7 +39,8 @@ struct dispatch {
 };
 
 /* `text` is whole lines, scrubbed; `survey` is its own. */
-void dispatch_text(struct dispatch *dispatch, str text, struct survey survey);
+void dispatch_text(struct dispatch *dispatch, str text, struct survey survey,
+                   const struct preview *preview);
 /* The analyzer's state for this log, started on first use. */
 void *dispatch_state(struct dispatch *dispatch, size_t analyzer);
 /* Finishes the analyzers that woke, and frees all. */

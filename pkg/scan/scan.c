@@ -46,7 +46,7 @@ static void on_log(void *context, struct input_name name, struct reader *reader)
 
         is_too_large = allowed.len < block.len;
         source->bytes += (int64_t)allowed.len;
-        scanner_feed(&scanner, allowed, is_too_large ? 0 : reader_preview(reader));
+        scanner_feed(&scanner, allowed, is_too_large ? NULL : reader_preview(reader));
     }
     if (is_too_large)
         source_problem(source, PROBLEM_LIMIT, 0,

@@ -19,7 +19,8 @@ static void report_overlong_line(struct scanner *scanner)
                    SCANNER_LONGEST_LINE_BYTES >> 20);
 }
 
-static void take_opened(struct scanner *scanner, str text, struct survey survey)
+static void take_opened(struct scanner *scanner, str text, struct survey survey,
+                        const struct preview *preview)
 {
     if (survey.has_escape) {
         scanner->without_escapes.len = 0;
@@ -27,19 +28,20 @@ static void take_opened(struct scanner *scanner, str text, struct survey survey)
         text = buf_str(&scanner->without_escapes);
     }
     if (text.len)
-        dispatch_text(&scanner->dispatch, text, survey);
+        dispatch_text(&scanner->dispatch, text, survey, preview);
 }
 
 static void take_from_envelope(struct scanner *scanner)
 {
-    take_opened(scanner, buf_str(&scanner->opened), scrub_survey(buf_str(&scanner->opened)));
+    take_opened(scanner, buf_str(&scanner->opened), scrub_survey(buf_str(&scanner->opened)), NULL);
     scanner->opened.len = 0;
 }
 
-static void take_lines(struct scanner *scanner, str lines, struct survey survey)
+static void take_lines(struct scanner *scanner, str lines, struct survey survey,
+                       const struct preview *preview)
 {
     if (!scanner->is_enveloped) {
-        take_opened(scanner, lines, survey);
+        take_opened(scanner, lines, survey, preview);
         return;
     }
     envelope_open(&scanner->envelope, lines, &scanner->opened);
@@ -66,13 +68,14 @@ static void take_unfinished(struct scanner *scanner)
 {
     str line = buf_str(&scanner->unfinished);
 
-    take_lines(scanner, line, scrub_survey(line));
+    take_lines(scanner, line, scrub_survey(line), NULL);
     scanner->unfinished.len = 0;
     scanner->in_overlong_line = false;
 }
 
 /* The first line ends an unfinished one, and the last starts one. The rest is read in place. */
-static void split_lines(struct scanner *scanner, str text, struct survey survey)
+static void split_lines(struct scanner *scanner, str text, struct survey survey,
+                        const struct preview *preview)
 {
     bool returns_break = survey.has_return && !scanner->is_enveloped;
     const char *first = memchr(text.ptr, '\n', text.len), *last = memrchr(text.ptr, '\n', text.len);
@@ -89,31 +92,31 @@ static void split_lines(struct scanner *scanner, str text, struct survey survey)
         buf_add_char(&scanner->unfinished, *first);
         take_unfinished(scanner);
         survey.line_feeds -= *first == '\n';
-        take_lines(scanner, (str){first + 1, (size_t)(last - first)}, survey);
+        take_lines(scanner, (str){first + 1, (size_t)(last - first)}, survey, preview);
         text = str_skip(text, (size_t)(last + 1 - text.ptr));
     }
     add_to_unfinished(scanner, text);
 }
 
-enum { PREVIEW_IS_QUIET = 1, PREVIEW_HAS_RETURN = 2, PREVIEW_LINE_FEED = 4 };
-
-uint64_t scanner_preview(const void *crew, str bytes)
+void *scanner_preview(const void *crew, str bytes)
 {
     struct survey survey = scrub_survey(bytes);
     struct hits hits = {0};
 
     if (survey.has_nul || survey.has_escape)
-        return 0;
+        return NULL;
     filter_find(((const struct crew *)crew)->filter, bytes, &hits);
 
-    bool is_quiet = !hits.list.count;
+    struct preview *preview =
+        alloc_zeroed(1, sizeof *preview + hits.list.count * sizeof(struct hit));
+    *preview = (struct preview){bytes.ptr, survey};
+    VEC_EACH (const struct hit, hit, &hits.list)
+        preview->hits[preview->hit_count++] = *hit;
     vec_release(&hits.list);
-    return is_quiet ? PREVIEW_IS_QUIET | (survey.has_return ? PREVIEW_HAS_RETURN : 0) |
-                          survey.line_feeds * PREVIEW_LINE_FEED
-                    : 0;
+    return preview;
 }
 
-void scanner_feed(struct scanner *scanner, str bytes, uint64_t preview)
+void scanner_feed(struct scanner *scanner, str bytes, const struct preview *preview)
 {
     struct dispatch *dispatch = &scanner->dispatch;
 
@@ -126,10 +129,7 @@ void scanner_feed(struct scanner *scanner, str bytes, uint64_t preview)
         return;
     }
 
-    struct survey survey = {preview / PREVIEW_LINE_FEED, .has_return = preview & PREVIEW_HAS_RETURN,
-                            .lacks_triggers = true};
-    if (!preview)
-        survey = scrub_survey(bytes);
+    struct survey survey = preview ? preview->survey : scrub_survey(bytes);
     if (survey.has_nul) {
         scanner->without_nuls.len = 0;
         scrub_nuls(&scanner->without_nuls, bytes);
@@ -137,7 +137,7 @@ void scanner_feed(struct scanner *scanner, str bytes, uint64_t preview)
     }
     if (bytes.len) {
         scanner->has_text = true;
-        split_lines(scanner, bytes, survey);
+        split_lines(scanner, bytes, survey, preview);
     }
 }
 

@@ -19,11 +19,11 @@ struct scanner {
 /* `head` is the start of the log, which is then fed like the rest. */
 void scanner_start(struct scanner *scanner, const struct crew *crew, struct source *source,
                    str head);
-/* At most SCANNER_LONGEST_LINE_BYTES at a time. */
-/* `preview` is 0, or what scanner_preview said of these bytes. */
-void scanner_feed(struct scanner *scanner, str bytes, uint64_t preview);
-/* Any thread may look at bytes beforehand, which spares the scanner those without a trigger. */
-uint64_t scanner_preview(const void *crew, str bytes);
+/* At most SCANNER_LONGEST_LINE_BYTES at a time. `preview` is NULL, or what scanner_preview made of
+ * the same bytes. */
+void scanner_feed(struct scanner *scanner, str bytes, const struct preview *preview);
+/* The part of the work that any thread can do beforehand. The caller frees it; it may be NULL. */
+void *scanner_preview(const void *crew, str bytes);
 void scanner_finish(struct scanner *scanner);
 
 #endif

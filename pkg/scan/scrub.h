@@ -7,7 +7,6 @@
 struct survey {
     size_t line_feeds;
     bool has_nul, has_escape, has_return;
-    bool lacks_triggers; /* Only a preview knows. */
 };
 
 /* One fast pass that says whether any scrubbing is needed. */

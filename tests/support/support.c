@@ -64,8 +64,10 @@ void support_scan(struct run *run, const struct crew *crew, str log, size_t piec
     scanner_start(&scanner, crew, source, str_head(log, READER_HEAD_BYTES));
     for (; log.len; log = str_skip(log, piece_bytes)) {
         str piece = str_head(log, piece_bytes);
+        struct preview *preview = piece_bytes % 2 ? scanner_preview(crew, piece) : NULL;
 
-        scanner_feed(&scanner, piece, piece_bytes % 2 ? scanner_preview(crew, piece) : 0);
+        scanner_feed(&scanner, piece, preview);
+        free(preview);
     }
     scanner_finish(&scanner);
     source_seal(source);
