@@ -14,7 +14,6 @@ struct crew {
     struct analyzer_setup setup;
 };
 
-/* Start from {.crew, .source}. */
 /* What was found in a block that holds the text, and that needs no scrubbing. */
 struct preview {
     const char *start;
@@ -23,6 +22,7 @@ struct preview {
     struct hit hits[];
 };
 
+/* Start from {.crew, .source}. */
 struct dispatch {
     struct line line; /* First, so that its `previous` callback finds the rest. */
     const struct crew *crew;

@@ -110,8 +110,8 @@ static void test_fixed_numbers_are_those_of_printf(void **state)
 static void test_digits_are_read_as_strtoull_reads_them(void **state)
 {
     static const char alphabet[] = "0123456789012345678901234567899afAF/:@G`g \xB1\xFF";
-    uint64_t seed = 4, hex;
-    int64_t decimal;
+    uint64_t seed = 4, hex = 0;
+    int64_t decimal = 0;
 
     (void)state;
     for (int round = 0; round < 100000; round++) {
