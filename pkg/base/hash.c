@@ -7,7 +7,7 @@
 
 uint64_t hash_str(uint64_t hash, str text)
 {
-    return XXH64(text.len ? text.ptr : "", text.len, hash);
+    return XXH64(text.ptr ? text.ptr : "", text.len, hash);
 }
 
 uint64_t hash_int(uint64_t hash, uint64_t number)
