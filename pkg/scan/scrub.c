@@ -22,7 +22,8 @@ WIDEST_VECTORS static struct survey survey_rounds(const char *bytes, size_t roun
         for (size_t lane = 0; lane < LANES; lane++) {
             feeds[lane] = (unsigned char)(feeds[lane] + (bytes[lane] == '\n'));
             nuls[lane] = (unsigned char)(nuls[lane] + (bytes[lane] == '\0'));
-            escapes[lane] = (unsigned char)(escapes[lane] + (bytes[lane] == ESCAPE));
+            escapes[lane] = (unsigned char)(escapes[lane] +
+                                            ((bytes[lane] == ESCAPE) | (bytes[lane] == '\xA0')));
             returns[lane] = (unsigned char)(returns[lane] + (bytes[lane] == '\r'));
         }
     }
@@ -33,7 +34,7 @@ WIDEST_VECTORS static struct survey survey_rounds(const char *bytes, size_t roun
         escape |= escapes[lane];
         carriage_return |= returns[lane];
     }
-    return (struct survey){survey.line_feeds, nul, escape, carriage_return};
+    return (struct survey){survey.line_feeds, nul, carriage_return, escape};
 }
 
 struct survey scrub_survey(str text)
@@ -113,10 +114,20 @@ static str skip_sequence(str text)
     return str_skip(text, is_known ? span(str_head(text, end + 1), end, '0', '~') : 0);
 }
 
+/* A log that was copied from a web page has no-break spaces. */
+static void add_with_plain_spaces(struct buf *out, str text)
+{
+    for (str before; str_cut(text, S("\xC2\xA0"), &before, &text);) {
+        buf_add(out, before);
+        buf_add_char(out, ' ');
+    }
+    buf_add(out, text);
+}
+
 void scrub_escapes(struct buf *out, str text)
 {
     while (text.len) {
-        buf_add(out, str_take_field(&text, ESCAPE));
+        add_with_plain_spaces(out, str_take_field(&text, ESCAPE));
         text = skip_sequence(text);
     }
 }

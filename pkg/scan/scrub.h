@@ -6,12 +6,14 @@
 
 struct survey {
     size_t line_feeds;
-    bool has_nul, has_escape, has_return;
+    bool has_nul, has_return;
+    bool has_escape; /* Or what may be a no-break space. */
 };
 
 /* One fast pass that says whether any scrubbing is needed. */
 struct survey scrub_survey(str text);
-/* Both add `text` to `out`, less its NUL bytes or its terminal escape sequences. */
+/* Both add `text` to `out`, less its NUL bytes or its terminal escape sequences; the second also
+ * makes no-break spaces plain. */
 void scrub_nuls(struct buf *out, str text);
 void scrub_escapes(struct buf *out, str text);
 

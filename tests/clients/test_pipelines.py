@@ -91,7 +91,8 @@ class Project:
         command = [self.tools / "bin/act", "pull_request" if base else "push", "-W", self.store / "workflow.yml",
                    "-e", self.store / "event.json", "-P", "ubuntu-latest=-self-hosted", "--no-cache-server",
                    "--container-daemon-socket", "-", "--action-offline-mode", "--env", f"STORE={self.store}",
-                   "--env", f"PROJECT={self.folder}", *(f"--local-repository={it}={self.store / it}" for it in STAND_INS)]
+                   "--env", f"PROJECT={self.folder}",
+                   *(f"--local-repository={it}={self.store / it}" for it in STAND_INS)]
         variables = environment(ACT_DISABLE_VERSION_CHECK="1", HOME=str(self.store),
                                 PATH=f"{Path(BINARY).parent}:/usr/sbin:/usr/bin:/bin")
         process = subprocess.run([*needs_no_network(), "sh", "-c", 'ip link set lo up; exec "$@"', "sh", *command],

@@ -76,6 +76,7 @@ DECORATIONS = {
     "stacked": prefixed(STAMP + b" api-1  | [2026-08-12 03:54:03] "),
     "colour": inside_lines(b"\x1b[1;31m\x1b[K"),
     "titles": inside_lines(b"\x1b]0;make test\x07"),
+    "no-break-spaces": lambda log: log.replace(b" ", b"\xc2\xa0"),
     "crlf": ended_with(b"\r\n"),
     "crcrlf": ended_with(b"\r\r\n"),
     "bare-cr": ended_with(b"\r"),

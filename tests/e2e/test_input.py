@@ -148,6 +148,5 @@ def test_reports_are_the_same_at_any_thread_count(memgate):
 
 
 def test_the_projects_own_text_has_no_findings(memgate):
-    outcome = memgate.check(*(FIXTURES.parent / it for it in ("pkg", "cmd", "templates", "fixtures/programs")),
-                            "--exclude", "**/analyzers/**")
+    outcome = memgate.check(*(FIXTURES.parent / it for it in ("pkg", "cmd", "docs", "templates", "fixtures/programs")))
     assert (outcome.findings, outcome.problems) == ([], [])

@@ -144,6 +144,7 @@ def test_the_policy_narrows_leaks_and_names_wrappers(memgate):
     ("a.c:1:2: runtime error: shift\nSUMMARY: UndefinedBehaviorSanitizer: undefined-behavior a.c:1:2\n", [], []),
     ('if "==1==ERROR: AddressSanitizer: SEGV" in log:\ngrep "ERROR: LeakSanitizer:" *.log\n', [], []),
     ("==7== Helgrind, a thread error detector\n==7== Possible data race\n==7==    at 0x1: f (a.c:1)\n", [], []),
+    ("==7== Possible data race during read\n==7== Locks held: none\n==7==    at 0x1: f (a.c:1)\n", [], []),
 ])
 def test_other_forms(memgate, log, titles, problems):
     outcome = memgate.check_text(log)

@@ -127,11 +127,12 @@ def test_a_killed_job_is_truncated(memgate, steps):
     saved(TABLE, delimiter=";"),
     saved(TABLE, delimiter="\t"),
     saved(TABLE, quoting=csv.QUOTE_ALL),
+    saved(TABLE, delimiter=";").replace(";", "; "),
     saved([[title.upper() for title in TABLE[0]], *TABLE[1:]]),
     saved([row[::-1] for row in TABLE]),
     saved([["Nightly dump"], [], TABLE[0], *(row for pair in TABLE[1:] for row in (pair, [""] * 12))]),
     saved([TABLE[0], *(row[:4] + ["1.76475E+18"] + row[5:8] + ["2.06158E+13"] + row[9:] for row in TABLE[1:])]),
-], ids=["semicolons", "tabs", "quoted", "case", "order", "title and empty rows", "rounded beside Attr"])
+], ids=["semicolons", "tabs", "quoted", "spaced", "case", "order", "title and empty rows", "rounded beside Attr"])
 def test_a_dump_that_a_spreadsheet_saved(memgate, text):
     assert memgate.check_text(text).essence == memgate.check_text(DUMP).essence
 
@@ -150,6 +151,11 @@ def test_a_dump_that_a_spreadsheet_saved(memgate, text):
 def test_damage_is_named(memgate, text, kind, words):
     problem = memgate.check_text(text).results["problems"][0]
     assert problem["kind"] == kind and words in problem["message"]
+
+
+def test_source_code_that_holds_a_dump_is_none(memgate):
+    code = "// a test\n" * 9 + 'const char *dump = "' + DUMP.replace('"', "")
+    assert memgate.check_text(code).essence == memgate.check_text("").essence
 
 
 def test_a_database_gives_the_same_result(memgate):

@@ -53,7 +53,8 @@ def test_shards_must_be_there_once_each(memgate):
 
 def test_unrelated_jobs_merge_and_one_event_counts_once(memgate):
     memgate.check_text(fixture("kernel/cgroup-kill.log") + leak_report(a=1).encode(), out="one")
-    memgate.check_text(fixture("kernel/cgroup-kill.log").splitlines()[-2] + b"\n" + leak_report(a=2).encode(), out="two")
+    kill = fixture("kernel/cgroup-kill.log").splitlines(True)[-2]
+    memgate.check_text(kill + leak_report(a=2).encode(), out="two")
     assert memgate.merge("one/results.json", "two/results.json").has({"oom.events": 1, "leaks.bytes": 3})
 
 

@@ -20,7 +20,8 @@ def cases(outcome):
 
 
 def page(outcome):
-    return html5lib.HTMLParser(strict=True, namespaceHTMLElements=False).parse((outcome.out / "report.html").read_text())
+    parser = html5lib.HTMLParser(strict=True, namespaceHTMLElements=False)
+    return parser.parse((outcome.out / "report.html").read_text())
 
 
 def rendered(outcome):

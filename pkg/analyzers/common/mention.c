@@ -2,6 +2,8 @@
 
 #include "base/alloc.h"
 
+enum { LONGEST_LEAD = 1024, LONGEST_LITERAL = 4096 };
+
 static bool is_comment(str before)
 {
     before = str_trim_left(before);
@@ -53,9 +55,12 @@ bool mention_only(str line, str message)
     str before = str_head(line, (size_t)(message.ptr - line.ptr)), lead = {0};
     char quote;
 
+    /* After so much other output, quotes prove nothing. */
+    if (before.len > LONGEST_LEAD)
+        return false;
     if (is_comment(before))
         return true;
     /* A quote that never closes is other output, which the message was glued to. */
     return find_open_quote(before, &quote, &lead) && !opens_logged_value(lead, quote) &&
-           str_contains(str_skip(line, before.len), (str){&quote, 1});
+           str_contains(str_head(str_skip(line, before.len), LONGEST_LITERAL), (str){&quote, 1});
 }

@@ -8,7 +8,7 @@ enum split { SPLIT_WHOLE, SPLIT_OPEN, SPLIT_SHORT, SPLIT_LONG };
 
 static bool read_layout(struct layout *layout, str text, char separator)
 {
-    *layout = (struct layout){separator};
+    *layout = (struct layout){separator, str_contains(text, (str){(char[]){separator, ' '}, 2})};
     for (size_t field = 0; field < FIELD_OTHER; field++)
         layout->columns[field] = MOST_COLUMNS;
     for (bool has_more = true; has_more && layout->count < MOST_COLUMNS;) {
@@ -86,6 +86,7 @@ static enum split split_cells(const struct layout *layout, str text, str *cells,
     size_t column = 0, end = 0;
 
     for (size_t start = 0; start <= text.len && column < layout->count; start = end + 1, column++) {
+        start += layout->is_spaced && start < text.len && text.ptr[start] == ' ';
         if (start == text.len || text.ptr[start] != '"') {
             end = byte_finder_next(&separators);
             cells[column] = (str){text.ptr + start, end - start};
@@ -198,8 +199,12 @@ static void continue_row(struct csv *csv, str text, struct events *events, struc
 static bool confirm(struct csv *csv, str text, struct source *out)
 {
     const char *lacking = field_lacking(csv->layout.present);
+    /* Source code that holds a dump has more than a title before its first column. */
+    bool is_likely = resembles_row(&csv->layout, text)
+                         ? !lacking || csv->header_line <= MOST_TITLE_LINES
+                         : !lacking && csv->starts_file;
 
-    if (!csv->is_dump && !resembles_row(&csv->layout, text) && (lacking || !csv->starts_file)) {
+    if (!csv->is_dump && !is_likely) {
         csv->header_line = 0;
         return false;
     }

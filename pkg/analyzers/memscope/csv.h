@@ -8,6 +8,7 @@ enum { MOST_COLUMNS = 64 };
 
 struct layout {
     char separator;
+    bool is_spaced;              /* A space follows each separator. */
     size_t count, needed;        /* Columns in all, and up to the last required one. */
     unsigned present;            /* A bit for each field. */
     size_t columns[FIELD_OTHER]; /* MOST_COLUMNS for one that is absent. */

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-enum { CHUNK_BYTES = 64 << 10, MOST_KNOWN_FRAMES = 1 << 16 };
+enum { MOST_KNOWN_FRAMES = 1 << 16 };
 
 static bool is_plain(char c)
 {
@@ -166,7 +166,7 @@ static bool resume(struct documents *it, str text, int64_t line)
 static void add_text(struct documents *it, str text, int64_t line)
 {
     /* Damage costs the rest of its chunk, so each record gets one of its own. */
-    if (it->chunk.len > CHUNK_BYTES || (it->chunk.len && starts_record(text)))
+    if (it->chunk.len > XML_CHUNK_BYTES || (it->chunk.len && starts_record(text)))
         flush(it);
     if (!text.len || (!it->elements.parser && !(it->has_any && resume(it, text, line))))
         return;

@@ -255,8 +255,7 @@ void elements_start(struct elements *it)
 
     pthread_once(&once, xmlInitParser);
     it->parser = alloc_checked(xmlCreatePushParserCtxt(&handler, it, NULL, 0, NULL));
-    xmlCtxtUseOptions(it->parser,
-                      XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_HUGE);
+    xmlCtxtUseOptions(it->parser, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
     it->depth = 0;
     it->is_too_deep = false;
     /* No prolog is ever passed on, so a document can declare no entity. */
@@ -267,7 +266,8 @@ bool elements_feed(struct elements *it, str bytes)
 {
     xmlParserCtxt *parser = it->parser;
 
-    xmlParseChunk(parser, bytes.ptr, (int)bytes.len, 0);
+    for (; bytes.len; bytes = str_skip(bytes, XML_CHUNK_BYTES))
+        xmlParseChunk(parser, bytes.ptr, (int)MIN(bytes.len, XML_CHUNK_BYTES), 0);
     return parser->wellFormed && !it->is_too_deep;
 }
 

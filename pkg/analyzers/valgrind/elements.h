@@ -4,7 +4,7 @@
 
 #include "analyzers/valgrind/account.h"
 
-enum { XML_DEEPEST = 64 };
+enum { XML_DEEPEST = 64, XML_CHUNK_BYTES = 64 << 10 };
 
 enum frame_part { PART_FUNCTION, PART_FOLDER, PART_FILE, PART_MODULE, PART_COUNT };
 

@@ -57,7 +57,11 @@ static bool is_error(str headline, bool has_stack)
     static const char *const errors[] = {
         "Invalid read of", "Invalid write of",  "Invalid free()", "Mismatched free()",
         "Syscall param ",  "Conditional jump ", "Use of uninit",  NULL};
-    static const char *const others[] = {"Warning", "WARNING", "Open ", "valgrind:", NULL};
+    /* The last are Helgrind's and DRD's, which print no banner with -q. */
+    static const char *const others[] = {
+        "Warning",        "WARNING",      "Open ",         "valgrind:",
+        "(action ",       "Thread #",     "Locks held",    "Possible data race",
+        "This conflicts", "Conflicting ", "Other segment", NULL};
 
     return starts_with_any(headline, errors) || (has_stack && !starts_with_any(headline, others));
 }
