@@ -16,7 +16,9 @@ SANITIZER_STATUS = 99
 def environment(**more):
     """Without the variables of a CI system that may be running these tests."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("GITHUB_")}
-    return kept | {f"{tool}_OPTIONS": f"exitcode={SANITIZER_STATUS}" for tool in ("ASAN", "UBSAN", "TSAN")} | more
+    options = {f"{tool}_OPTIONS": f"exitcode={SANITIZER_STATUS}" for tool in ("ASAN", "UBSAN", "TSAN")}
+    options["TSAN_OPTIONS"] += f":suppressions='{ROOT}/tests/tsan.supp'"
+    return kept | options | more
 
 
 def fixture_logs():

@@ -39,7 +39,7 @@ take_committed_baseline() {
 
 run() {
     status=0
-    "$MEMGATE" "$COMMAND" --out "$OUT" "${options[@]}" "$@" -- "${paths[@]}" || status=$?
+    "$MEMGATE" "$COMMAND" --out "$OUT" "${options[@]}" "$@" -- "${operands[@]}" || status=$?
 }
 
 [[ $COMMAND == check || $COMMAND == merge ]] || refuse "The input 'command' must be check or merge."
@@ -48,14 +48,14 @@ run() {
 base=$(event '.pull_request.base.sha // .merge_group.base_sha')
 [[ -z $base || $ACCEPT == false ]] || refuse "A pull request cannot accept a baseline."
 
-paths=()
+operands=()
 shopt -s globstar
 while IFS= read -r line; do
     line=${line%$'\r'}
     if [ -n "$line" ] && [ ! -e "$line" ] && compgen -G "$line" >"$scratch/matches"; then
-        mapfile -t -O "${#paths[@]}" paths <"$scratch/matches"
+        mapfile -t -O "${#operands[@]}" operands <"$scratch/matches"
     elif [ -n "$line" ]; then
-        paths+=("$line")
+        operands+=("$line")
     fi
 done <<<"$PATHS"
 read -r -d '' -a options <<<"$ARGS" || true
