@@ -7,11 +7,11 @@ const char *const finding_kind_names[KIND_COUNT] = {"note", "leak", "oom", "erro
 const char *const unit_names[3] = {"count", "bytes", "percent"};
 
 const struct metric run_metrics[RUN_METRIC_COUNT + 1] = {
-    [METRIC_LOGS] = {"input.logs", "logs read"},
-    [METRIC_BYTES] = {"input.bytes", "their decoded size", UNIT_BYTES},
-    [METRIC_LEAKS] = {"leaks.bytes", "leaked memory, from every analyzer", UNIT_BYTES},
-    [METRIC_OOMS] = {"oom.events", "out-of-memory events, from every analyzer"},
-    [METRIC_ERRORS] = {"errors.count", "invalid accesses and corruptions, from every analyzer"},
+    [METRIC_LOGS] = {"input.logs", "Logs read"},
+    [METRIC_BYTES] = {"input.bytes", "Their decoded size", UNIT_BYTES},
+    [METRIC_LEAKS] = {"leaks.bytes", "Leaked memory, from every analyzer", UNIT_BYTES},
+    [METRIC_OOMS] = {"oom.events", "Out-of-memory events, from every analyzer"},
+    [METRIC_ERRORS] = {"errors.count", "Invalid accesses and corruptions, from every analyzer"},
 };
 
 const struct metric *metric_total_of(enum finding_kind kind)

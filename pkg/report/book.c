@@ -13,6 +13,9 @@ static lxw_format *number_style(lxw_workbook *workbook, const char *format)
     lxw_format *style = workbook_add_format(workbook);
 
     format_set_num_format(style, format);
+    /* Or a number would run into the text of the next cell. */
+    format_set_align(style, LXW_ALIGN_RIGHT);
+    format_set_indent(style, 1);
     return style;
 }
 
@@ -151,7 +154,7 @@ void sheet_put(struct sheet *sheet, struct cell cell, int style)
         worksheet_write_number(sheet->worksheet, sheet->row, sheet->column,
                                style == COLUMN_PERCENT ? number / 100 : number,
                                sheet->book->styles[style]);
-        width = __builtin_fabs(number) < 1e6 ? 9 : __builtin_fabs(number) < 1e12 ? 15 : 24;
+        width = __builtin_fabs(number) < 1e6 ? 10 : __builtin_fabs(number) < 1e12 ? 16 : 25;
     }
     sheet->widths[sheet->column] = MAX(sheet->widths[sheet->column], width);
     sheet->column++;
@@ -186,6 +189,8 @@ void sheet_close(struct sheet *sheet, bool is_one_table, size_t rows_left_out)
         worksheet_set_column(worksheet, i, i, (double)MIN(sheet->widths[i], WIDEST_COLUMN) + 2,
                              NULL);
     worksheet_freeze_panes(worksheet, 1, 0);
+    worksheet_set_landscape(worksheet);
+    worksheet_fit_to_pages(worksheet, 1, 0);
     if (is_one_table)
         worksheet_autofilter(worksheet, 0, 0, sheet->row - 1, sheet->column_count - 1);
     if (rows_left_out) {

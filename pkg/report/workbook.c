@@ -11,6 +11,7 @@ enum {
     MOST_FINDINGS = 25000,
     MOST_ROWS_WITH_REPEATS = 2500,
     MOST_BARS = 15,
+    ROWS_WORTH_A_COLUMN = 3,
     LEADING_COLUMNS = 2
 };
 
@@ -165,7 +166,11 @@ static void add_chart(const struct sheet *sheet, struct chart_range it)
     chart_legend_set_position(chart, LXW_CHART_LEGEND_NONE);
     if (!it.is_line)
         chart_axis_set_reverse(chart->y_axis);
-    worksheet_insert_chart(sheet->worksheet, 1, sheet->column_count + 1, chart);
+    /* Below or beside the table, whichever takes less scrolling. */
+    if (sheet->row < (lxw_row_t)sheet->column_count * ROWS_WORTH_A_COLUMN)
+        worksheet_insert_chart(sheet->worksheet, sheet->row + 3, 0, chart);
+    else
+        worksheet_insert_chart(sheet->worksheet, 1, sheet->column_count + 1, chart);
 }
 
 static void add_trends(struct book *book, const struct run *run)
