@@ -44,6 +44,16 @@ def test_an_invocation_without_a_kill_is_a_note(memgate):
     assert (outcome.status, [finding["kind"] for finding in outcome.findings]) == (0, ["note"])
 
 
+def test_a_panic_for_memory_fails(memgate):
+    outcome = memgate.check_text("[ 12.000001] Kernel panic - not syncing: System is deadlocked on memory\n")
+    assert (outcome.status, outcome.titles) == (1, ["The kernel ran out of memory and panicked"])
+
+
+def test_a_victim_without_its_kill_line_is_truncated(memgate):
+    log = "oom-kill:constraint=CONSTRAINT_NONE,nodemask=(null),global_oom,task_memcg=/,task=py,pid=12,uid=0\n"
+    assert memgate.check_text(log).problems == ["truncated"]
+
+
 def test_kmemleaks_notice_and_objects_are_the_same_leaks(memgate):
     both = memgate.check(memgate.write("dmesg", NOTICE), memgate.write("kmemleak", OBJECTS * 2))
     assert (len(both.findings), both.metrics["leaks.bytes"]) == (2, 1088)
@@ -81,6 +91,9 @@ HEAP = "java.lang.OutOfMemoryError: Java heap space\n"
     (TORCH * 2, 2),
     (f'{HEAP}Dumping heap to a.hprof ...\nHeap dump file created\nException in thread "main" {HEAP}', 1),
     (f'Caused by: {HEAP}[ERROR] {HEAP}Exception in thread "a" java.lang.OutOfMemoryError\n', 3),
+    ('Exception: java.lang.OutOfMemoryError thrown from the UncaughtExceptionHandler in thread "main"\n', 1),
+    ("    java.lang.OutOfMemoryError at CacheTest.java:12\n", 1),
+    ("CUDA error: out of memory\nRuntimeError: HIP error: out of memory\n", 2),
     ("# There is insufficient memory for the Java Runtime Environment to continue.\n"
      "# Native memory allocation (mmap) failed to map 65536 bytes for committing reserved memory.\n", 1),
     ("runtime: out of memory: cannot allocate -8-byte block (1 in use)\nfatal error: out of memory\n", 1),

@@ -41,6 +41,8 @@ def totals(outcome):
     ("fork list", [], [], [148, 192, 0, 0]),
     ("exec buffer", ["--trace-children=yes"], ["--trace-children=yes"], [100, 0, 0, 0]),
     ("crash", [], [], [0, 0, 0, 1]),
+    ("readonly", [], [], [0, 0, 0, 1]),
+    ("unknown", ["-v"], [], [0, 0, 0, 0]),
 ])
 def test_text_and_xml_agree(memgate, build, faults, text_options, xml_options, expected):
     command = [build("faults.c"), *faults.split()]
@@ -93,6 +95,21 @@ def test_flags_that_hide_leaks_are_named(memgate, build):
     assert capped.metrics["leaks.bytes"] == 340 and "Unlisted leaks" in capped.titles
 
 
+def test_xml_that_hides_leaks_says_so(memgate, build):
+    def judged(kinds):
+        return memgate.check_text(output("valgrind", "--xml=yes", "--xml-fd=2", f"--show-leak-kinds={kinds}",
+                                         f"--errors-for-leak-kinds={kinds}", build("faults.c"), "interior"))
+
+    assert judged("none").problems == ["inconclusive"]
+    assert "--show-leak-kinds" in judged("definite").findings[0]["advice"]
+
+
+def test_a_child_does_not_repeat_its_parents_errors(memgate, build):
+    output("valgrind", *FULL, f"--log-file={memgate.folder}/%p.log", "--trace-children=yes", build("faults.c"),
+           "overrun", "quit")
+    assert memgate.check(".", "--format", "json").titles == ["Invalid write in overrun"]
+
+
 def test_a_run_that_did_not_end_is_truncated(memgate, build):
     assert memgate.check_text(output("valgrind", "./absent")).problems == ["truncated"]
     killed = output("valgrind", build("faults.c"), "killed")
@@ -135,6 +152,14 @@ def test_the_policy_narrows_leaks_and_names_wrappers(memgate):
 
 @pytest.mark.parametrize("log, titles, problems", [
     ("==7==LeakSanitizer has encountered a fatal error.\n", [], ["inconclusive"]),
+    ("==7==AddressSanitizer: hard rss limit exhausted (50Mb vs 52Mb)\n", [], ["inconclusive"]),
+    ("==7==ERROR: MemorySanitizer failed to allocate 0xf000 (61440) bytes\n", [], ["inconclusive"]),
+    ('LeakSanitizer: CHECK failed: allocator.h:131 "((a)) == ((b))" (0x6, 0xf) (tid=7)\n', [], ["inconclusive"]),
+    ("==7== Valgrind: I can't recover.  Giving up.  Sorry.\n", [], ["truncated"]),
+    ("==7==     Valgrind's memory management: out of memory:\n", [], ["truncated"]),
+    ("==7== Memcheck, a memory error detector\n==7== LEAK SUMMARY:\n==7==      possibly lost: 64 bytes in 1 blocks\n"
+     "==7== HEAP SUMMARY:\n==7== All heap blocks were freed\n==7== ERROR SUMMARY: 1 errors from 1 contexts\n", [], []),
+    ("==7== Observed (incorrect) order is: acquisition of lock\n==7==    at 0x1: f (a.c:1)\n", [], []),
     ("SUMMARY: LeakSanitizer: 5000000000 byte(s) leaked in 1 allocation(s).\n", ["Unlisted leaks"], []),
     ("==7==ERROR: HWAddressSanitizer: tag-mismatch on address 0x1 at pc 0x2\n"
      "    #0 0x2 in poke+0x80 (/app/a.out+0x2) (BuildId: 0a1b)\nSUMMARY: HWAddressSanitizer: tag-mismatch\n",

@@ -85,6 +85,7 @@ def test_corruption(memgate):
     assert memgate.check_text(walk % "No heap corruption detected").status == 0
     assert memgate.check_text(walk % "ERROR: Heap corruption detected." * 2).metrics["errors.count"] == 1
     assert memgate.check_text("BROKEN | 0x1000\n*** 0 LEAKS, 2 BROKENS.\n").metrics["errors.count"] == 2
+    assert memgate.check_text("*** 0 LEAKS, 2 BROKENS.\n").metrics["errors.count"] == 2
 
 
 def test_show_has_the_known_text_and_sheets(memgate):

@@ -73,6 +73,8 @@ elif [ -n "$BASELINE" ] && take_committed_baseline; then
         refuse "The baseline is committed; to accept more, commit one made with --write-baseline."
     run --baseline "$scratch/baseline.json"
 else
+    [[ -z $BASELINE || $BASELINE == memgate-baseline.json ]] ||
+        echo "::warning title=memgate::The file that the input 'baseline' names is not committed, so the last results are used."
     on_branch=$([[ -z $base && $GITHUB_REF == refs/heads/* && $GITHUB_EVENT_NAME != workflow_run ]] &&
         echo true || echo false)
     if [ ! -f $last ] && [ "$GITHUB_REF" = "refs/heads/$(event .repository.default_branch)" ] && $on_branch; then

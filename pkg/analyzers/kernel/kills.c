@@ -281,18 +281,55 @@ static bool read_kill(struct kills *kills, const struct message *at, struct sour
     return true;
 }
 
+/* With nothing left to kill, or with panic_on_oom, the whole machine dies. */
+static bool read_panic(struct invocation *it, const struct message *at, struct source *out)
+{
+    const struct tool *tool = &kernel_analyzer.tool;
+    str rest = at->text;
+
+    if (!str_take(&rest, S("Kernel panic - not syncing: ")) ||
+        !(str_starts(rest, S("Out of memory")) ||
+          str_starts(rest, S("System is deadlocked on memory"))))
+        return false;
+
+    struct cause cause = {tool,
+                          KIND_OOM,
+                          cause_seed(tool, KIND_OOM, 1),
+                          .title = "The kernel ran out of memory and panicked",
+                          .detail = source_text(out, rest),
+                          .advice = constraints[CONSTRAINT_GLOBAL].advice};
+    source_add(out, &(struct occurrence){cause, at->line, .count = 1});
+    it->has_kill = true;
+    return true;
+}
+
+/* The constraint line names the victim, so a kill line must follow. */
+static void await_victim(struct invocation *it, const struct message *at)
+{
+    str rest = at->text;
+    int64_t pid;
+
+    if (!it->has_kill && str_take(&rest, S("oom-kill:constraint=")) &&
+        pattern_find(&rest, ",pid=%g,uid=%d%$", &pid, NULL)) {
+        it->chosen_pid = pid;
+        it->line = it->line ? it->line : at->line;
+    }
+}
+
 bool kills_read(struct kills *kills, const struct message *at, struct source *out)
 {
     struct invocation *it = &kills->invocation;
 
     if (it->line && !it->has_kill && (read_task(it, at->text) || read_task_header(it, at->text)))
         return true;
-    if (read_invocation(it, at, out) || read_kill(kills, at, out) || read_choice(it, at, out))
+    if (read_invocation(it, at, out) || read_kill(kills, at, out) || read_choice(it, at, out) ||
+        read_panic(it, at, out))
         return true;
     if (it->has_kill && !it->kills_group && str_contains(at->text, S("oom-kill:constraint=")))
         end_invocation(it, out);
     if (!it->line && !it->has_kill && !str_contains(at->text, S("oom-kill:constraint=")))
         return false;
+    await_victim(it, at);
     if (read_context(it, at->text, out))
         return true;
     /* The first may be the line that names the constraint, or a row that was cut. */
@@ -306,7 +343,7 @@ void kills_finish(struct kills *kills, struct source *out)
 
     if (it->line && !it->has_kill && (it->chosen_pid || (it->has_body && !it->is_over)))
         source_problem(out, PROBLEM_TRUNCATED, it->line,
-                       "the log ends within a report of the OOM killer, before it names a victim; "
+                       "the log ends within a report of the OOM killer, before its kill line; "
                        "capture the kernel's log again");
     end_invocation(&kills->invocation, out);
     map_release(&kills->seen);

@@ -86,9 +86,13 @@ static bool read_torch_message(struct failure *it, str line)
         *it = failure_of(RUNTIME_TORCH, "CPU", str_skip(line, before.len));
         it->requested_bytes = size_after(rest, "memory: you tried to allocate ");
         return it->requested_bytes != NUMBER_NONE;
-    } else if (str_cut(line, S("Error: CUDA error: out of memory"), &before, &rest)) {
-        *it = failure_of(RUNTIME_TORCH, "CUDA", str_skip(line, before.len + S("Error: ").len));
-        return !str_trim(rest).len;
+    } else if (str_cut(line, S(" error: out of memory"), &before, &rest)) {
+        for (size_t i = 0; i < COUNT_OF(devices); i++) {
+            if (!str_take_suffix(&before, str_of(devices[i])))
+                continue;
+            *it = failure_of(RUNTIME_TORCH, devices[i], str_skip(line, before.len));
+            return !str_trim(rest).len && (!before.len || str_ends(before, S("Error: ")));
+        }
     }
     return false;
 }
@@ -132,6 +136,7 @@ static const char *java_reason(str text, int64_t *requested_bytes)
                                           "GC overhead limit exceeded",
                                           "Direct buffer memory",
                                           "unable to create native thread",
+                                          "Required array size too large",
                                           "Requested array size exceeds VM limit"};
 
     if (pattern_take(&text, "Cannot reserve %g bytes of direct buffer memory", requested_bytes))
@@ -157,7 +162,8 @@ static bool read_java_error(struct failure *it, str line)
     bool is_thrown =
         (str_contains(lead, S("Exception in thread \"")) && str_ends(lead, S("\" "))) ||
         str_ends(lead, S("Caused by: ")) || str_ends(lead, S("Terminating due to ")) ||
-        str_ends(lead, S("Aborting due to "));
+        str_ends(lead, S("Aborting due to ")) ||
+        (str_ends(lead, S("Exception: ")) && str_starts(rest, S(" thrown from")));
     bool has_words = str_take(&rest, S(": "));
     const char *reason = has_words ? java_reason(rest, &it->requested_bytes) : NULL;
 
@@ -165,6 +171,9 @@ static bool read_java_error(struct failure *it, str line)
     it->voice = is_thrown ? VOICE_EXCEPTION : VOICE_LOG;
     if (is_thrown || !lead.len)
         return has_words || !str_trim(rest).len || str_starts(rest, S(" thrown from"));
+    /* Gradle's short form. */
+    if (!str_trim(lead).len && pattern_take(&rest, " at %s:%d%$", NULL, NULL))
+        return true;
     return reason && is_label(lead);
 }
 

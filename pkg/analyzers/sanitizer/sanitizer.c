@@ -189,27 +189,37 @@ static bool take_pid(str *text, int64_t *pid)
 
 static bool read_refusal(str text, int64_t line, struct source *out)
 {
+    /* The words follow a sanitizer's name, if there is one. */
     static const struct {
         const char *words, *remedy;
     } refusals[] = {
-        {"LeakSanitizer has encountered a fatal error",
+        {" has encountered a fatal error",
          "it cannot work under ptrace, so run without strace or gdb, and give a container "
          "--cap-add=SYS_PTRACE"},
-        {"ERROR: AddressSanitizer failed to allocate",
-         "raise the memory limit, and drop ulimit -v"},
+        {" failed to allocate", "raise the memory limit, and drop ulimit -v"},
+        {" can not mmap the shadow", "drop ulimit -v, and run under setarch -R"},
+        {": hard rss limit exhausted", "raise hard_rss_limit_mb, or use less memory"},
+        {": CHECK failed", "drop ulimit -v, or try a newer compiler"},
+        {" CHECK failed", "drop ulimit -v, or try a newer compiler"},
+        {": detect_leaks is not supported", "check for leaks on another platform"},
         {"Shadow memory range interleaves",
          "lower vm.mmap_rnd_bits to 28, or run under setarch -R"},
         {"ASan runtime does not come first",
          "link with -static-libasan, or put it first in LD_PRELOAD"},
-        {"AddressSanitizer: detect_leaks is not supported", "check for leaks on another platform"},
     };
 
+    if (!str_take(&text, S("ERROR: ")))
+        str_take(&text, S("FATAL: "));
+
+    str rest = text;
+    if (!take_tool(&rest))
+        rest = text;
     for (size_t i = 0; i < COUNT_OF(refusals); i++) {
-        if (str_starts(text, str_of(refusals[i].words))) {
+        if (str_take(&rest, str_of(refusals[i].words))) {
             source_saw(out, &sanitizer_analyzer.tool);
             source_problem(out, PROBLEM_INCONCLUSIVE, line,
-                           "the sanitizer could not check the program (%s); %s", refusals[i].words,
-                           refusals[i].remedy);
+                           "the sanitizer could not check the program (%.*s); %s",
+                           (int)(text.len - rest.len), text.ptr, refusals[i].remedy);
             return true;
         }
     }
@@ -223,7 +233,11 @@ static bool read_opening(struct state *it, struct stream *stream, const struct l
     str rest = line->text;
     int64_t pid;
 
-    if (!take_pid(&rest, &pid) || mention_only(line->text, rest))
+    /* A sanitizer that dies as it starts may print no PID. */
+    if (!take_pid(&rest, &pid))
+        return (str_contains(line->text, S(" (tid=")) || str_starts(line->text, S("FATAL: "))) &&
+               read_refusal(line->text, line->number, out);
+    if (mention_only(line->text, rest))
         return false;
     /* With print_summary=0 nothing else ends an error. */
     if (str_starts(rest, S("ABORTING")) && stream->open_errors == 1 && stream->what.len) {
@@ -369,9 +383,10 @@ static void on_finish(void *state, struct source *out)
 const struct analyzer sanitizer_analyzer = {
     .tool = {"sanitizer", "Sanitizer", "reports of LeakSanitizer, ASan, MSan and HWASan", metrics,
              settings, .silent_when_healthy = true},
-    .triggers = (const char *const[]){"Sanitizer:", "Sanitizer has enc", "Sanitizer failed to",
-                                      " byte(s) in ", "==ABORTING", "==Shadow memory range",
-                                      "==ASan runtime does", NULL},
+    .triggers =
+        (const char *const[]){"Sanitizer:", "Sanitizer has enc", "Sanitizer failed to",
+                              "Sanitizer CHECK", "Sanitizer can not", " byte(s) in ", "==ABORTING",
+                              "==Shadow memory range", "==ASan runtime does", NULL},
     .state_size = sizeof(struct state),
     .start = on_start,
     .line = on_line,

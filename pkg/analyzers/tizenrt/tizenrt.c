@@ -377,7 +377,9 @@ static const char *const triggers[] = {
     "] Allocation Info- ", " by Dead Threads ", "| CURR_HEAP |", " HEAP Curr ",
     "| STACK ALLOC ADDR |", "] Text Addr :",
     /* Checks */
-    "Type   |    Addr", "LEAK   | 0", "LEAK   |  ", "BROKEN | 0x", ", 0 BROKENS", "NO MEMORY LEAK.",
+    "Type   |    Addr", "LEAK   | 0", "LEAK   |  ", "BROKEN | 0x", "NO MEMORY LEAK.",
+    "0 BROKENS.", "1 BROKENS.", "2 BROKENS.", "3 BROKENS.", "4 BROKENS.",
+    "5 BROKENS.", "6 BROKENS.", "7 BROKENS.", "8 BROKENS.", "9 BROKENS.",
     "Heap start = 0x", " corruption detected", "Available buffer size (", "hash table memory alloc",
     "mem_leak_checker is", "Can't found heap", "MEMORY LEAK CHECKER",
     /* Boundaries */

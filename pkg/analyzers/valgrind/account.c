@@ -152,10 +152,41 @@ void account_add_error(struct account *account, struct books *books, struct reco
 void account_add_signal(struct account *account, struct books *books, struct record *record,
                         struct source *out)
 {
+    str words = buf_str(&record->detail);
+
+    /* Memcheck has no error for a write to read-only memory, or for a stack overflow. */
+    if (!account->errors &&
+        (str_contains(words, S("SIGSEGV")) || str_contains(words, S("SIGBUS")))) {
+        account_add_error(account, books, record, S("Fatal invalid access"), out);
+        return;
+    }
     record_report(record, S("Fatal signal"), books->wrappers,
                   (struct occurrence){
                       {&valgrind_analyzer.tool}, .process = id_of(account, books, out), .count = 1},
                   out);
+}
+
+void account_hide(struct account *account, struct books *books, enum loss loss, int64_t line,
+                  struct source *out)
+{
+    static const char advice[] = "Run Valgrind without --show-leak-kinds.";
+    struct record record = {line};
+
+    if (!books->is_leak[loss])
+        return;
+    if (loss == LOSS_DEFINITE) {
+        source_problem(
+            out, PROBLEM_INCONCLUSIVE, line,
+            "Valgrind was told to hide definite leaks; run it without --show-leak-kinds");
+        return;
+    }
+    buf_printf(&record.detail, "Valgrind was told to hide what is %s.", loss_words[loss]);
+    record_report(&record, S("Hidden leaks"), NULL,
+                  (struct occurrence){{&valgrind_analyzer.tool, .advice = advice},
+                                      .process = id_of(account, books, out),
+                                      .count = 1},
+                  out);
+    record_release(&record);
 }
 
 void account_open_summary(struct account *account, struct books *books, int64_t line,
@@ -207,6 +238,7 @@ void account_end_check(struct account *account, struct books *books, struct sour
                          out);
         account->lost_bytes[loss] =
             number_add(replaces ? 0 : account->lost_bytes[loss], MAX(summary.bytes, listed.bytes));
+        account->had_losses |= account->lost_bytes[loss] > 0;
     }
     account->was_checked = true;
     *check = (struct leak_check){0};

@@ -37,7 +37,7 @@ struct account {
     const char *program;
     /* All its lines are known to be of one process, since its start was seen. */
     bool is_whole;
-    bool was_checked;
+    bool was_checked, had_losses;
     int64_t lost_bytes[LOSS_COUNT];
     struct leak_check check;
     struct rechecks rechecks;
@@ -62,6 +62,9 @@ void account_add_error(struct account *account, struct books *books, struct reco
                        str what, struct source *out);
 void account_add_signal(struct account *account, struct books *books, struct record *record,
                         struct source *out);
+/* For XML, which has no trace of a loss that the options hide. */
+void account_hide(struct account *account, struct books *books, enum loss loss, int64_t line,
+                  struct source *out);
 /* Starts a summary, which says that nothing was lost until `check.summary` is set. */
 void account_open_summary(struct account *account, struct books *books, int64_t line,
                           struct source *out);

@@ -177,19 +177,48 @@ static void end_in_record(struct elements *it, enum tag tag, enum tag parent, st
     }
 }
 
+/* Of "definite,possible", "all" or "none": a bit for each loss that it leaves out. */
+static unsigned losses_outside(str kinds)
+{
+    if (str_eq(kinds, S("all")))
+        return 0;
+    return (str_contains(kinds, S("definite")) ? 0 : 1U << LOSS_DEFINITE) |
+           (str_contains(kinds, S("possible")) ? 0 : 1U << LOSS_POSSIBLE);
+}
+
+static void read_option(struct elements *it, str option)
+{
+    if (str_take(&option, S("--show-leak-kinds=")))
+        it->unshown = losses_outside(option);
+    else if (str_take(&option, S("--errors-for-leak-kinds=")))
+        it->uncounted = losses_outside(option);
+}
+
+static void read_finish(struct elements *it)
+{
+    it->account.check.is_ending = it->account.check.id;
+    for (enum loss loss = 0; loss < LOSS_COUNT && !it->is_other_tool; loss++) {
+        if ((it->unshown & it->uncounted) >> loss & 1)
+            account_hide(&it->account, it->books, loss, it->line, it->out);
+    }
+}
+
 static void end_elsewhere(struct elements *it, enum tag tag, enum tag parent, str text)
 {
     struct account *account = &it->account;
 
     if (tag == TAG_PROTOCOL) {
         it->has_protocol = account->is_whole = true;
+        it->unshown = it->uncounted = 0;
     } else if (tag == TAG_TOOL) {
         it->is_other_tool = !str_eq(text, S("memcheck"));
         account->is_whole = !it->is_other_tool;
     } else if (tag == TAG_PID) {
         account->pid = number_in(text);
     } else if (tag == TAG_STATE && str_eq(text, S("FINISHED"))) {
-        account->check.is_ending = account->check.id;
+        read_finish(it);
+    } else if (tag == TAG_ARG && parent != TAG_ARGV) {
+        read_option(it, text);
     } else if (parent == TAG_ARGV) {
         it->command = hash_str(it->command, text);
         account->program = tag == TAG_EXE ? source_text(it->out, text) : account->program;

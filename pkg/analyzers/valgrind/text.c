@@ -16,7 +16,7 @@ struct writer {
     /* A run that had not ended when another banner came. */
     int64_t abandoned_line;
     uint64_t command, abandoned_command;
-    bool is_other_tool, is_repeat, has_ended;
+    bool is_other_tool, is_repeat, has_ended, has_own_file;
 };
 
 struct hearing {
@@ -27,15 +27,15 @@ struct hearing {
 };
 
 /* "==4121== " or "==00:00:00:01.234 4121== ", which the program's own output can precede. */
-static bool take_prefix(str *text, int64_t *pid)
+static bool take_prefix(str *text, str fence, int64_t *pid)
 {
-    for (str rest = *text; str_cut(rest, S("=="), NULL, &rest);) {
-        while (str_take(&rest, S("=")))
+    for (str rest = *text; str_cut(rest, fence, NULL, &rest);) {
+        while (str_take(&rest, str_head(fence, 1)))
             continue;
 
         str after = rest;
         pattern_take(&after, "%d:%d:%d:%d.%d ", NULL, NULL, NULL, NULL, NULL);
-        if (number_take(&after, pid) && str_take(&after, S("==")) &&
+        if (number_take(&after, pid) && str_take(&after, fence) &&
             (!after.len || str_take(&after, S(" ")))) {
             *text = after;
             return true;
@@ -58,10 +58,13 @@ static bool is_error(str headline, bool has_stack)
         "Invalid read of", "Invalid write of",  "Invalid free()", "Mismatched free()",
         "Syscall param ",  "Conditional jump ", "Use of uninit",  NULL};
     /* The last are Helgrind's and DRD's, which print no banner with -q. */
-    static const char *const others[] = {
-        "Warning",        "WARNING",      "Open ",         "valgrind:",
-        "(action ",       "Thread #",     "Locks held",    "Possible data race",
-        "This conflicts", "Conflicting ", "Other segment", NULL};
+    static const char *const others[] = {"Warning",        "WARNING",
+                                         "Open ",          "valgrind:",
+                                         "(action ",       "Thread #",
+                                         "Locks held",     "Possible data race",
+                                         "This conflicts", "Conflicting ",
+                                         "Other segment",  "Observed (incorrect)",
+                                         "Required order", NULL};
 
     return starts_with_any(headline, errors) || (has_stack && !starts_with_any(headline, others));
 }
@@ -133,12 +136,6 @@ static void read_command(const struct hearing *at, str command)
     it->account.program = source_text(at->out, str_take_word(&command));
 }
 
-static bool has_losses(const struct account *account)
-{
-    return account->lost_bytes[LOSS_DEFINITE] || account->lost_bytes[LOSS_INDIRECT] ||
-           account->lost_bytes[LOSS_POSSIBLE] || account->lost_bytes[LOSS_REACHABLE];
-}
-
 /* "ERROR SUMMARY: 2 errors from 2 contexts (suppressed: 0 from 0)" */
 static void read_ending(const struct hearing *at, int64_t contexts)
 {
@@ -154,8 +151,8 @@ static void read_ending(const struct hearing *at, int64_t contexts)
                        "Valgrind made no leak check of process %" PRId64
                        "; run it with --leak-check=full",
                        it->pid);
-    /* The count includes leaks, and what a parent had found before it forked. */
-    if (!at->books->errors && !has_losses(account)) {
+    /* The count includes leaks, and what a parent had found, in this file or its own. */
+    if (!at->books->errors && !account->had_losses && !it->has_own_file) {
         it->record.line = at->line;
         record_add_detail(&it->record, S("Valgrind counts errors that this log does not show"));
         for (int64_t i = 0; i < MIN(contexts, MOST_UNLISTED_ERRORS); i++)
@@ -222,6 +219,8 @@ static bool read_landmark(const struct hearing *at, str text)
 
     if (str_take(&text, S("Command: "))) {
         read_command(at, text);
+    } else if (str_starts(text, S("Parent PID: "))) {
+        it->has_own_file = it->banner_line;
     } else if (str_starts(text, S("HEAP SUMMARY:"))) {
         account_end_check(&it->account, at->books, at->out);
         it->account.was_checked = false;
@@ -242,6 +241,14 @@ static bool read_landmark(const struct hearing *at, str text)
     return true;
 }
 
+static void report_stop(struct source *out, int64_t line, str words)
+{
+    source_problem(out, PROBLEM_TRUNCATED, line,
+                   "Valgrind stopped before it could check the program (%.*s); mend that, "
+                   "and run it again",
+                   STR_ARG(str_head(str_trim(words), 200)));
+}
+
 static void read_message(const struct hearing *at, str text)
 {
     struct writer *it = at->writer;
@@ -253,6 +260,10 @@ static void read_message(const struct hearing *at, str text)
         read_banner(at, *text.ptr == 'M' && text.ptr[1] == 'e');
         return;
     }
+    if (!it->is_other_tool &&
+        (str_starts(text, S("Valgrind: I can't recover")) ||
+         str_starts(str_trim_left(text), S("Valgrind's memory management: out of"))))
+        report_stop(at->out, at->line, text);
     if (it->is_other_tool || (is_indented && (read_frame(it, text) || read_total(at, text))))
         return;
     if (is_indented) {
@@ -276,7 +287,7 @@ static bool read_prefixed(struct text_reader *reader, struct hearing at, str who
     str text = whole;
     int64_t pid;
 
-    if (!take_prefix(&text, &pid) || mention_only(whole, text))
+    if (!take_prefix(&text, S("=="), &pid) || mention_only(whole, text))
         return false;
 
     size_t index =
@@ -288,6 +299,21 @@ static bool read_prefixed(struct text_reader *reader, struct hearing at, str who
     at.writer = reader->writers.items[index];
     read_message(&at, text);
     return true;
+}
+
+/* The stack of a "--4121--" warning or a "**4121**" message has the usual prefix, but no record. */
+static void read_aside(struct text_reader *reader, str text, uint64_t origin)
+{
+    str fence = str_head(text, 2);
+    int64_t pid;
+
+    if ((!str_eq(fence, S("--")) && !str_eq(fence, S("**"))) || !take_prefix(&text, fence, &pid))
+        return;
+
+    size_t index = map_get(&reader->index, hash_int(origin, (uint64_t)pid));
+    struct writer *it = index == MAP_ABSENT ? NULL : reader->writers.items[index];
+    if (it && !it->record.stack_count && !is_error(buf_str(&it->headline), false))
+        record_clear(&it->record);
 }
 
 /* "valgrind:  Fatal error at startup: a function redirection" */
@@ -304,10 +330,7 @@ static bool read_refusal(const struct line *line, struct source *out)
         return false;
     for (size_t i = 0; i < COUNT_OF(reasons); i++) {
         if (str_contains(text, str_of(reasons[i]))) {
-            source_problem(out, PROBLEM_TRUNCATED, line->number,
-                           "Valgrind stopped before it could check the program (%.*s); mend that, "
-                           "and run it again",
-                           STR_ARG(str_head(str_trim(text), 200)));
+            report_stop(out, line->number, text);
             return true;
         }
     }
@@ -323,6 +346,7 @@ bool text_read(struct text_reader *reader, struct books *books, const struct lin
     if (was_asleep && str_contains(line->text, S("==    at 0x")))
         read_prefixed(reader, at, line->previous(line), line->origin);
     at.line = line->number;
+    read_aside(reader, line->text, line->origin);
     return read_prefixed(reader, at, line->text, line->origin) ||
            (line->triggers && read_refusal(line, out));
 }
