@@ -5,6 +5,7 @@
 #include "base/nearest.h"
 #include "base/version.h"
 #include "help.h"
+#include "output.h"
 #include "terminal.h"
 
 static enum status (*const commands[COMMAND_COUNT])(const struct options *) = {
@@ -34,6 +35,9 @@ static enum status run_command(enum command command, int argc, char **argv)
     enum status status;
 
     if (!options_parse(&options, command, argc, argv, &err)) {
+        if ((command == COMMAND_CHECK || command == COMMAND_MERGE) &&
+            !options_value(&options, OPTION_HELP))
+            output_discard(&options);
         status = terminal_fail(&err);
     } else if (options_value(&options, OPTION_HELP)) {
         help_command(&text, command);

@@ -122,6 +122,8 @@ bool options_parse(struct options *options, enum command command, int argc, char
     struct option longs[OPTION_COUNT + 1] = {0};
     char letters[2 * OPTION_COUNT + 3] = "-:";
     size_t long_count = 0;
+    struct error later;
+    bool ok = true;
 
     *options = (struct options){.command = command};
     for (int id = 0; id < OPTION_COUNT; id++) {
@@ -138,12 +140,18 @@ bool options_parse(struct options *options, enum command command, int argc, char
     for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
         if (code == 1)
             vec_push(&options->operands.list, optarg);
-        else if (!take_option(options, code, argv, err))
-            return false;
+        else if (!take_option(options, code, argv, ok ? err : &later))
+            ok = false;
+        /* A mistyped option may name a file that must not be taken for a stale report. */
+        if (!ok && code != 1) {
+            const char *word = argv[optind - 1], *equals = strchr(word, '=');
+
+            vec_push(&options->operands.list, equals ? equals + 1 : word);
+        }
     }
     for (; optind < argc; optind++)
         vec_push(&options->operands.list, argv[optind]);
-    return true;
+    return ok;
 }
 
 void options_release(struct options *options)

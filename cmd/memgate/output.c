@@ -55,6 +55,37 @@ static bool is_input(const struct options *options, const char *path)
     return staged_is_same_file(options_value(options, OPTION_BASELINE), path);
 }
 
+static bool is_within(const char *path, const char *folder)
+{
+    char *inner = realpath(path, NULL), *outer = realpath(folder, NULL);
+    str rest = str_of(inner);
+    bool is_inside = inner && outer && str_take(&rest, str_of(outer)) &&
+                     (!rest.len || *rest.ptr == '/' || !strcmp(outer, "/"));
+
+    free(inner);
+    free(outer);
+    return is_inside;
+}
+
+/* A log that was replaced by a report would be lost unread. */
+static bool spare_logs(const struct options *options, const char *path, struct error *err)
+{
+    struct stat status;
+
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size ||
+        input_is_own_report(path) ||
+        staged_is_same_file(options_value(options, OPTION_BASELINE), path))
+        return true;
+    VEC_EACH (const char *const, operand, &options->operands.list) {
+        if (is_within(path, *operand))
+            return error_set(err,
+                             "%s is among the input, and memgate did not write it; choose "
+                             "another place to write",
+                             path);
+    }
+    return true;
+}
+
 /* A file that this run would not replace is removed only if memgate wrote it. */
 static bool remove_stale(const struct options *options, const char *path, bool is_wanted,
                          struct error *err)
@@ -70,22 +101,46 @@ static bool remove_stale(const struct options *options, const char *path, bool i
            error_set(err, "cannot remove the old %s: %s", path, strerror(errno));
 }
 
-bool output_prepare(struct output *output, const struct options *options, struct error *err)
+/* Goes on after an error, so that no stale report stays. */
+static bool clear_folder(const struct output *output, const struct options *options,
+                         struct error *err)
 {
-    const char *folder = options_value(options, OPTION_OUT);
-    struct error format_error;
-    bool has_formats = parse_formats(output, options, &format_error), ok = true;
+    bool ok = true;
 
-    output->folder = folder ? folder : DEFAULT_FOLDER;
-    for (unsigned i = 0; ok && report_files[i].format; i++) {
+    for (unsigned i = 0; report_files[i].format; i++) {
         char *path = alloc_format("%s/%s", output->folder, report_files[i].name);
+        bool is_wanted = output->wanted >> i & 1;
 
-        ok = remove_stale(options, path, output->wanted >> i & 1, err);
+        ok &= (!is_wanted || spare_logs(options, path, err)) &&
+              remove_stale(options, path, is_wanted, err);
         free(path);
     }
-    if (!has_formats)
-        *err = format_error;
-    return ok && has_formats;
+    return ok;
+}
+
+static const char *folder_of(const struct options *options)
+{
+    const char *folder = options_value(options, OPTION_OUT);
+
+    return folder ? folder : DEFAULT_FOLDER;
+}
+
+void output_discard(const struct options *options)
+{
+    struct error ignored;
+
+    clear_folder(&(struct output){folder_of(options)}, options, &ignored);
+}
+
+bool output_prepare(struct output *output, const struct options *options, struct error *err)
+{
+    output->folder = folder_of(options);
+    if (!parse_formats(output, options, err)) {
+        output_discard(options);
+        return false;
+    }
+    return clear_folder(output, options, err) &&
+           spare_logs(options, options_value(options, OPTION_WRITE_BASELINE), err);
 }
 
 static void write_draft(void *argument)
@@ -109,6 +164,11 @@ static bool write_all(struct writing *writings, size_t count, int jobs, struct e
             *err = writings[i].error;
             return false;
         }
+    }
+    for (size_t i = 0; i + 1 < count; i++) {
+        if (staged_is_same_file(writings[i].file.draft, writings[count - 1].file.draft))
+            return error_set(err, "%s is a report; give the baseline another name",
+                             writings[i].file.path);
     }
     for (size_t i = 0; i < count; i++) {
         if (!staged_commit(&writings[i].file, err))

@@ -36,7 +36,9 @@ static bool read_policy_file(const char *path, struct policy *policy, struct err
     struct stat status;
 
     if (!path && lstat(DEFAULT_POLICY, &status) != 0 && errno == ENOENT)
-        return true;
+        return lstat("memgate.yaml", &status) != 0 ||
+               error_set(err, "memgate.yaml is not read; rename it " DEFAULT_POLICY
+                              ", or give it as --policy");
     path = path ? path : DEFAULT_POLICY;
 
     bool ok = (input_read_whole(&yaml, path, err) || error_prefix(err, "policy %s", path)) &&

@@ -56,6 +56,8 @@ struct analyzer {
     /* Optional; runs before the first line or bytes. */
     void (*start)(void *state, const struct analyzer_setup *setup);
     enum want (*line)(void *state, const struct line *line, struct source *out);
+    /* Optional: sees the raw start of every log, for damage that leaves no trigger. */
+    void (*inspect)(str head, struct source *out);
     /* Optional: a log that starts with `magic` is binary, and only `bytes` gets it, in pieces. */
     str magic;
     void (*bytes)(void *state, str bytes, struct source *out);

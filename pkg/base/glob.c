@@ -41,7 +41,7 @@ bool glob_match(const char *glob, const char *name)
     /* Only the latest `**` ever needs to take more folders, so time stays polynomial. */
     const char *retry_glob = NULL, *retry_name = NULL;
     while (glob || name) {
-        if (glob && str_eq(part_at(glob), S("**"))) {
+        if (glob && (!*glob || str_eq(part_at(glob), S("**")))) {
             glob = retry_glob = next_part(glob);
             retry_name = name;
         } else if (glob && name && part_matches(glob, name)) {

@@ -1,15 +1,26 @@
 /* Rules 6 and 7: what this run hands on as the next one's baseline. */
 #include "gate/judgement.h"
 
+/* A tool that joins later is expected from then on, though its figures are not accepted. */
+static void accept_tools(struct run *run, const struct accepted *before)
+{
+    for (size_t i = 0; i < run->catalog->count; i++) {
+        const struct tool *tool = run->catalog->tools[i];
+        bool is_expected = run_saw(run, tool);
+
+        VEC_EACH (const struct tool *const, earlier, &before->tools)
+            is_expected |= *earlier == tool;
+        if (is_expected)
+            vec_push(&run->accepted.tools, tool);
+    }
+}
+
 static void accept_today(struct judgement *judgement)
 {
     struct run *run = judgement->run;
     struct accepted *accepted = &run->accepted;
 
-    for (size_t i = 0; i < run->catalog->count; i++) {
-        if (run_saw(run, run->catalog->tools[i]))
-            vec_push(&accepted->tools, run->catalog->tools[i]);
-    }
+    accept_tools(run, &(struct accepted){0});
     VEC_EACH (const struct run_metric, it, &run->metrics)
         vec_push(&accepted->figures, (struct accepted_figure){it->metric, NULL, it->value});
     VEC_EACH (const struct check, check, &run->checks) {
@@ -54,8 +65,7 @@ static void pass_on_baseline(struct judgement *judgement, bool saw_everything)
     const struct accepted *before = judgement->accepted;
     struct accepted *accepted = &judgement->run->accepted;
 
-    VEC_EACH (const struct tool *const, tool, &before->tools)
-        vec_push(&accepted->tools, *tool);
+    accept_tools(judgement->run, before);
     VEC_EACH (const struct accepted_figure, figure, &before->figures)
         vec_push(&accepted->figures, *figure);
     if (!saw_everything) {

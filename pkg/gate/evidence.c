@@ -48,26 +48,40 @@ static int by_job_and_index(const void *left, const void *right)
 
     return a->job != b->job       ? COMPARE(a->job, b->job)
            : a->count != b->count ? COMPARE(a->count, b->count)
-                                  : COMPARE(a->index, b->index);
+           : a->index != b->index ? COMPARE(a->index, b->index)
+                                  : COMPARE(a->sizes, b->sizes);
 }
 
-static void report_absent_shards(struct judgement *judgement, const struct shard *shards,
-                                 size_t present, bool has_other_jobs)
+/* Jobs whose files are named alike come together, and must each give every share. */
+static void judge_job(struct judgement *judgement, const struct shard *shards, size_t present)
 {
+    size_t *given = alloc_zeroed((size_t)shards->count + 1, sizeof *given), jobs = 0;
     struct buf absent = {0};
-    size_t next = 0;
+    bool is_empty = true;
 
+    for (size_t i = 0; i < present; i++) {
+        given[shards[i].index]++;
+        jobs = MAX(jobs, given[shards[i].index]);
+        is_empty &= shards[i].is_empty;
+    }
     for (int index = 1; index <= shards->count; index++) {
-        if (next < present && shards[next].index == index)
-            next++;
-        else
+        if (given[index] < jobs)
             buf_printf(&absent, "%s%d/%d", absent.len ? ", " : "", index, shards->count);
     }
-    checks_add_missing(judgement, (struct check){"shards"}, "shards",
-                       "The results of shard %.200s are absent; see why that job left none%s.",
-                       buf_cstr(&absent),
-                       has_other_jobs ? ", or why it saw other files than the rest" : "");
+    if (absent.len)
+        checks_add_missing(judgement, (struct check){"shards"}, "shards",
+                           "The results of shard %.200s are absent; see why that job left none%s.",
+                           buf_cstr(&absent),
+                           jobs > 1 ? ", or why another is given twice"
+                           : present < judgement->run->shards.count
+                               ? ", or why it saw other files than the rest"
+                               : "");
+    else if (is_empty && run_count_logs(judgement->run, 0))
+        checks_add_missing(judgement, (struct check){"shards"}, "shards",
+                           "One job had no logs in any of its %d shards; check its paths.",
+                           shards->count);
     buf_release(&absent);
+    free(given);
 }
 
 static void judge_shards(struct judgement *judgement)
@@ -81,9 +95,7 @@ static void judge_shards(struct judgement *judgement)
         while (end < run->shards.count && shards[end].job == shards[first].job &&
                shards[end].count == shards[first].count)
             end++;
-        if (end - first < (size_t)shards[first].count)
-            report_absent_shards(judgement, &shards[first], end - first,
-                                 end - first < run->shards.count);
+        judge_job(judgement, &shards[first], end - first);
     }
 }
 

@@ -58,6 +58,9 @@ struct measurement tally_measure(const struct judgement *judgement, const struct
                                  const char *sources);
 struct contributors tally_findings(const struct judgement *judgement, const struct metric *metric,
                                    const char *sources);
+/* How much of the baseline's figure came from findings that are suppressed now. */
+int64_t tally_suppressed_since(const struct judgement *judgement, const struct metric *metric,
+                               const char *sources);
 /* Whether `metric` is `target`, or is one of those that make up that total. */
 bool tally_adds_to(const struct metric *metric, const struct metric *target);
 bool tally_silence_is_zero(const struct catalog *catalog, const struct metric *metric);

@@ -8,6 +8,9 @@ int64_t rules_accepted(const struct judgement *judgement, const struct metric *m
         return NUMBER_NONE;
 
     int64_t value = accepted_value(judgement->accepted, metric, sources);
+    /* Or a new suppression would be room for other findings to grow. */
+    if (value > 0 && metric->combine == COMBINE_SUM)
+        return MAX(value - tally_suppressed_since(judgement, metric, sources), 0);
     if (value != NUMBER_NONE || !tally_silence_is_zero(judgement->run->catalog, metric))
         return value;
     /* What was nowhere was not in any scope. */

@@ -81,6 +81,31 @@ static int64_t added_by(const struct entry *entry, const struct metric *metric)
     return entry->suppression && value != NUMBER_NONE ? 0 : value;
 }
 
+int64_t tally_suppressed_since(const struct judgement *judgement, const struct metric *metric,
+                               const char *sources)
+{
+    struct map taken = {0}; /* So far, by fingerprint. */
+    int64_t total = 0;
+
+    VEC_EACH (const struct entry, entry, &judgement->entries) {
+        const struct cause *cause = &entry->occurrence->cause;
+
+        if (!entry->suppression || !tally_in_scope(sources, entry->source->name))
+            continue;
+
+        const struct accepted_finding *before = accepted_find(judgement->accepted, cause);
+        int64_t earlier = (int64_t)map_intern(&taken, cause->fingerprint, 0);
+        int64_t then = before ? sum_of(before->adds, before->add_count, metric) : 0;
+        int64_t now = sum_of(entry->occurrence->adds, OCCURRENCE_MEASURES, metric);
+        int64_t part = MAX(MIN(MAX(then, 0) - earlier, now), 0);
+
+        map_put(&taken, cause->fingerprint, (size_t)(earlier + part));
+        total = number_add(total, part);
+    }
+    map_release(&taken);
+    return total;
+}
+
 static int64_t own_figure(const struct source *source, const struct metric *metric)
 {
     if (metric == &run_metrics[METRIC_LOGS])

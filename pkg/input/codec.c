@@ -38,6 +38,11 @@ static void report_end(struct decoder *decoder, enum codec_status status)
                   "the %s stream is corrupt, fails its checksum or has other data after it; copy "
                   "or create the file again",
                   name);
+    else if (status == CODEC_MIXED)
+        fault_set(fault, FAULT_UNREADABLE,
+                  "the log starts as %s and goes on as 8-bit text; have all its writers use one "
+                  "encoding",
+                  name);
     else if (status == CODEC_TOO_LARGE)
         fault_set(fault, FAULT_LIMIT,
                   "the %s stream needs over 2 GiB of memory; compress it with a smaller window",

@@ -11,6 +11,7 @@ enum codec_status {
     CODEC_MORE,     /* Ending the input here would cut a frame. */
     CODEC_BOUNDARY, /* A whole frame is decoded and verified; another may follow. */
     CODEC_CORRUPT,
+    CODEC_MIXED,     /* 8-bit text was added to wide text. */
     CODEC_TOO_LARGE, /* It needs more memory than CODEC_MOST_MEMORY_LOG2 allows. */
 };
 

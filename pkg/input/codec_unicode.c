@@ -9,7 +9,8 @@
 struct unicode {
     iconv_t converter;
     struct buf in, out; /* Characters straddle the blocks of both sides. */
-    size_t given;
+    size_t given, narrow_run;
+    bool after_line_feed, is_mixed;
 };
 
 static void *unicode_open(const char *encoding)
@@ -23,6 +24,22 @@ static void *unicode_open(const char *encoding)
 static bool is_open(const struct unicode *unicode)
 {
     return (intptr_t)unicode->converter != -1;
+}
+
+/* Wide text has a NUL beside each line feed. Read as wide, an 8-bit line would pass for Chinese. */
+static bool has_narrow_line(struct unicode *unicode, str bytes)
+{
+    enum { TELLING_BYTES = 24 };
+
+    for (size_t i = 0; i < bytes.len; i++) {
+        unsigned char c = (unsigned char)bytes.ptr[i];
+
+        if (unicode->after_line_feed && c && unicode->narrow_run > TELLING_BYTES)
+            return true;
+        unicode->after_line_feed = c == '\n';
+        unicode->narrow_run = c && c < 0x80 ? unicode->narrow_run + 1 : 0;
+    }
+    return false;
 }
 
 static bool convert(struct unicode *unicode, str more)
@@ -47,12 +64,15 @@ static enum codec_status unicode_step(void *state, struct codec_io *io)
 
     if (!is_open(unicode))
         return CODEC_CORRUPT;
+    if (unicode->given == unicode->out.len && unicode->is_mixed)
+        return CODEC_MIXED;
     if (unicode->given == unicode->out.len && (io->in.len || unicode->in.len)) {
+        unicode->is_mixed = has_narrow_line(unicode, io->in);
         if (!convert(unicode, io->in) && !unicode->out.len)
             return CODEC_CORRUPT;
         codec_io_leave(io, 0, io->room);
     } else if (unicode->given == unicode->out.len) {
-        return CODEC_BOUNDARY;
+        return has_narrow_line(unicode, S(".")) ? CODEC_MIXED : CODEC_BOUNDARY;
     }
     str ready = str_head(str_skip(buf_str(&unicode->out), unicode->given), io->room);
     if (ready.len)

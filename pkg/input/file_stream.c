@@ -9,7 +9,8 @@ void file_stream_fault(struct fault *fault, int error_number)
     char reason[128];
 
     fault_set(fault, FAULT_UNREADABLE,
-              "it cannot be read (%s); check its permissions, and that it is still there",
+              "it cannot be read (%s); check its permissions, and that it or its link's "
+              "target is there",
               strerror_r(error_number, reason, sizeof reason));
 }
 

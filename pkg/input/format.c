@@ -1,5 +1,7 @@
 #include "input/format.h"
 
+#include "base/pattern.h"
+
 struct signature {
     str magic;
     size_t offset;
@@ -38,6 +40,8 @@ static const struct signature signatures[] = {
     {S_INIT("xar!\0"), 0, {FORMAT_UNSUPPORTED, "xar"}},
     {S_INIT("LPKSHHRH"), 0, {FORMAT_UNSUPPORTED, "systemd journal"}},
     {S_INIT("Salted__"), 0, {FORMAT_UNSUPPORTED, "OpenSSL encryption"}},
+    {S_INIT("-----BEGIN PGP MESSAGE"), 0, {FORMAT_UNSUPPORTED, "OpenPGP encryption"}},
+    {S_INIT("\x8C\x0D\x04"), 0, {FORMAT_UNSUPPORTED, "OpenPGP encryption"}},
     {S_INIT("age-encryption.org/"), 0, {FORMAT_UNSUPPORTED, "age encryption"}},
     {S_INIT("version https://git-lfs."), 0, {FORMAT_UNSUPPORTED, "Git LFS pointer"}},
 
@@ -117,13 +121,21 @@ static bool is_workbook(str head)
                                              str_starts(member, S("xl/worksheets/sheet1.xml")));
 }
 
+/* A serial line's noise can spell a byte order mark, but UTF-16 has a NUL beside each line feed. */
+static bool is_false_mark(const struct signature *signature, str head)
+{
+    return signature->format.codec == &codec_utf16 && str_contains(head, S("\n")) &&
+           !memchr(head.ptr, '\0', head.len);
+}
+
 struct format format_of(str head)
 {
     if (is_workbook(head))
         return (struct format){FORMAT_OWN_REPORT, "workbook"};
     for (size_t i = 0; i < COUNT_OF(signatures); i++) {
         if (str_starts(str_skip(head, signatures[i].offset), signatures[i].magic))
-            return signatures[i].format;
+            return is_false_mark(&signatures[i], head) ? (struct format){FORMAT_LOG}
+                                                       : signatures[i].format;
     }
     if (is_tar_header(head))
         return (struct format){FORMAT_TAR, "tar"};
@@ -136,19 +148,39 @@ struct format format_of(str head)
     return (struct format){FORMAT_LOG};
 }
 
+static bool take_ending(str *name, const char *const *endings)
+{
+    str stem, ending;
+
+    if (!str_cut_last(*name, S("."), &stem, &ending))
+        return false;
+    /* logrotate's number. */
+    if (pattern_take(&(str){ending.ptr, ending.len}, "%d%$", NULL) &&
+        !str_cut_last(stem, S("."), &stem, &ending))
+        return false;
+    while (*endings && !str_eq_nocase(ending, str_of(*endings)))
+        endings++;
+    if (*endings)
+        *name = stem;
+    return *endings != NULL;
+}
+
+str format_name_unpacked(str name)
+{
+    take_ending(&name, (const char *const[]){"gz", "zst", "xz", "lzma", "bz2", "lz4", "br", NULL});
+    return name;
+}
+
+static bool name_is_archive(str name)
+{
+    name = format_name_unpacked(name);
+    return take_ending(
+        &name, (const char *const[]){"tar", "tgz", "tzst", "txz", "tbz", "zip", "7z", "rar", NULL});
+}
+
 bool format_name_is_packed(str name)
 {
-    static const char *const endings[] = {"gz",  "tgz", "zst", "tzst", "xz",  "txz", "lzma", "bz2",
-                                          "tbz", "lz4", "zip", "7z",   "tar", "rar", "br"};
-    str ending;
-
-    if (!str_cut_last(str_base_name(name), S("."), NULL, &ending))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        if (str_eq_nocase(ending, str_of(endings[i])))
-            return true;
-    }
-    return false;
+    return name_is_archive(name) || format_name_unpacked(name).len < name.len;
 }
 
 static bool is_cut_magic(str head)
@@ -176,6 +208,17 @@ static bool is_text(str head)
            (head.len == READER_HEAD_BYTES || str_contains(head, S("\n")));
 }
 
+/* What a web server sends in place of a file. */
+static bool is_error_page(str head)
+{
+    head = str_trim_left(head);
+    return str_eq_nocase(str_head(head, 14), S("<!doctype html")) ||
+           str_eq_nocase(str_head(head, 5), S("<html")) ||
+           (head.len < READER_HEAD_BYTES / 4 && head.len && strchr("{<", *head.ptr) &&
+            (str_contains(head, S("\"message\"")) || str_contains(head, S("\"error")) ||
+             str_contains(head, S("<Error>"))));
+}
+
 void format_check_remnant(str name, str head, struct fault *fault)
 {
     bool is_packed = format_name_is_packed(name);
@@ -183,6 +226,10 @@ void format_check_remnant(str name, str head, struct fault *fault)
     if (is_cut_magic(head) || (is_packed && !head.len))
         fault_set(fault, FAULT_TRUNCATED,
                   "the file ends before its first header does; let its writer finish, or copy it "
+                  "again");
+    else if (is_packed && is_error_page(head))
+        fault_set(fault, FAULT_UNREADABLE,
+                  "the file is named as an archive, but holds a web server's reply; download it "
                   "again");
     else if (is_packed && !is_text(head))
         fault_set(fault, FAULT_UNREADABLE,

@@ -2,6 +2,7 @@
 
 #include "base/glob.h"
 #include "base/hash.h"
+#include "input/format.h"
 
 static bool any_matches(const char *const *globs, size_t count, const char *name, str ending)
 {
@@ -14,8 +15,15 @@ static bool any_matches(const char *const *globs, size_t count, const char *name
 
 bool selection_includes(const struct selection *selection, const char *name)
 {
-    return !selection->includes.count ||
-           any_matches(selection->includes.items, selection->includes.count, name, S(""));
+    if (!selection->includes.count)
+        return true;
+
+    char *unpacked = alloc_format("%.*s", STR_ARG(format_name_unpacked(str_of(name))));
+    bool matches =
+        any_matches(selection->includes.items, selection->includes.count, name, S("")) ||
+        any_matches(selection->includes.items, selection->includes.count, unpacked, S(""));
+    free(unpacked);
+    return matches;
 }
 
 bool selection_excludes(const struct selection *selection, const char *name)
@@ -25,7 +33,8 @@ bool selection_excludes(const struct selection *selection, const char *name)
 
 bool selection_excludes_folder(const struct selection *selection, const char *name)
 {
-    return any_matches(selection->excludes.items, selection->excludes.count, name, S("/**"));
+    return any_matches(selection->excludes.items, selection->excludes.count, name, S("/**")) ||
+           any_matches(selection->excludes.items, selection->excludes.count, name, S("/"));
 }
 
 bool selection_has_share(const struct selection *selection, const char *file_name)
@@ -33,6 +42,15 @@ bool selection_has_share(const struct selection *selection, const char *file_nam
     return !selection->shard_count ||
            hash_str(0, str_of(file_name)) % (uint64_t)selection->shard_count + 1 ==
                (uint64_t)selection->shard;
+}
+
+uint64_t selection_digest(const struct selection *selection)
+{
+    uint64_t digest = 0;
+
+    VEC_EACH (const char *const, glob, &selection->includes)
+        digest += hash_str(1, str_of(*glob));
+    return digest;
 }
 
 void selection_release(struct selection *selection)

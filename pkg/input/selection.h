@@ -3,6 +3,7 @@
 #define MEMGATE_INPUT_SELECTION_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/vec.h"
 
@@ -17,6 +18,8 @@ bool selection_excludes(const struct selection *selection, const char *name);
 /* Whether all below this folder is excluded, so that it need not be opened. */
 bool selection_excludes_folder(const struct selection *selection, const char *name);
 bool selection_has_share(const struct selection *selection, const char *file_name);
+/* Of --include, which acts only once a file is open. */
+uint64_t selection_digest(const struct selection *selection);
 void selection_release(struct selection *selection);
 
 #endif

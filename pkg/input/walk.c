@@ -197,8 +197,10 @@ bool walk_paths(struct listing *listing, const char *const *paths, size_t count,
     if (ok)
         list_folders(&walk);
     VEC_EACH (const struct listed_file, file, &listing->files) {
-        if (selection->shard_count && !is_named_as_report(file->name))
-            listing->digest += hash_str(0, str_of(file->name));
+        if (selection->shard_count && !is_named_as_report(file->name)) {
+            listing->names += hash_str(selection_digest(selection), str_of(file->name));
+            listing->sizes += hash_str((uint64_t)file->bytes, str_of(file->name));
+        }
         if (selection_has_share(selection, file->name))
             listing->files.items[kept++] = *file;
     }

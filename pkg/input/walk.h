@@ -20,7 +20,7 @@ struct listed_file {
 struct listing {
     struct arena arena;
     VEC(struct listed_file) files; /* Largest first. */
-    uint64_t digest; /* Of the names in all shares; shards that saw the same files agree on it. */
+    uint64_t names, sizes;         /* Hashes over the files of all shares. */
 };
 
 /*

@@ -17,6 +17,17 @@ static int by_fingerprint(const void *left, const void *right)
     return COMPARE(a->cause->fingerprint, b->cause->fingerprint);
 }
 
+const struct accepted_finding *accepted_find(const struct accepted *accepted,
+                                             const struct cause *cause)
+{
+    struct accepted_finding key = {cause};
+
+    if (!accepted->findings.count)
+        return NULL;
+    return bsearch(&key, accepted->findings.items, accepted->findings.count, sizeof key,
+                   by_fingerprint);
+}
+
 void accepted_sort(struct accepted *accepted)
 {
     vec_sort(&accepted->findings, by_fingerprint);

@@ -41,6 +41,9 @@ struct accepted {
 /* NUMBER_NONE if there is none. */
 int64_t accepted_value(const struct accepted *accepted, const struct metric *metric,
                        const char *sources);
+/* NULL if there is none. */
+const struct accepted_finding *accepted_find(const struct accepted *accepted,
+                                             const struct cause *cause);
 void accepted_sort(struct accepted *accepted);
 void accepted_release(struct accepted *accepted);
 

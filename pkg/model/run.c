@@ -35,6 +35,15 @@ struct table_kinds run_table_kinds(const struct run *run)
     return kinds;
 }
 
+size_t run_count_logs(const struct run *run, size_t first_source)
+{
+    size_t logs = 0;
+
+    for (size_t i = first_source; i < run->sources.count; i++)
+        logs += !run->sources.items[i]->skipped;
+    return logs;
+}
+
 bool run_saw(const struct run *run, const struct tool *tool)
 {
     VEC_EACH (struct source *const, source, &run->sources) {

@@ -72,8 +72,10 @@ struct table_kinds {
 enum { MOST_SHARDS = 4096 };
 
 struct shard {
-    uint64_t job; /* A hash of the names of all files, in any share. */
+    uint64_t job;   /* A hash of the names of all files, in any share. */
+    uint64_t sizes; /* Of their sizes, which tell two jobs apart whose files are named alike. */
     int index, count;
+    bool is_empty;
 };
 
 enum baseline_use { BASELINE_NONE, BASELINE_ABSENT, BASELINE_USED };
@@ -101,6 +103,7 @@ struct run {
 void run_sort(struct run *run);
 /* Each kind that the run has a table of, in order of first use. The caller releases the list. */
 struct table_kinds run_table_kinds(const struct run *run);
+size_t run_count_logs(const struct run *run, size_t first_source);
 /* Whether any log holds the tool's output. */
 bool run_saw(const struct run *run, const struct tool *tool);
 /* Each gives NUMBER_NONE if the judged run has no value for it. */

@@ -172,19 +172,40 @@ static bool take_python_logger(str *line, str after_level)
     return str_ends(place, S("]")) && end_prefix(line, after_level);
 }
 
-/* Compose's "web-1  | ". Tables have bars too, so the name must end in its replica number. */
-static bool take_service(str *line, str name, uint64_t *origin)
+static bool ends_in_replica(str name)
 {
-    str rest = str_trim_left(str_skip(*line, name.len));
     size_t end = name.len;
 
     while (end && char_is_digit(name.ptr[end - 1]))
         end--;
-    if (end == name.len || end < 2 || (name.ptr[end - 1] != '-' && name.ptr[end - 1] != '_') ||
-        !str_take(&rest, S("|")) || !end_prefix(line, rest))
+    return end < name.len && end >= 2 && (name.ptr[end - 1] == '-' || name.ptr[end - 1] == '_');
+}
+
+/* Compose's "web-1  | " and "db  | ". Tables have bars too, so a bare name must be in lower case.
+ */
+static bool take_service(str *line, str name, uint64_t *origin)
+{
+    str rest = str_trim_left(str_skip(*line, name.len));
+    bool is_padded = line->len - rest.len > name.len + 1;
+
+    if (!str_take(&rest, S("|")) || !(ends_in_replica(name) || (is_padded && *name.ptr >= 'a')) ||
+        !end_prefix(line, rest))
         return false;
     /* Its padding changes as services start, so only the name tells the writer. */
     *origin = hash_str(*origin, name);
+    return true;
+}
+
+/* BuildKit's "#12 3.456 ". */
+static bool take_build_step(str *line, uint64_t *origin)
+{
+    str rest = str_skip(*line, 1), step = str_head(rest, 0);
+
+    step.len = take_digits(&rest);
+    if (!step.len || !str_take(&rest, S(" ")) || !take_digits(&rest) || !str_take(&rest, S(".")) ||
+        !take_digits(&rest) || !end_prefix(line, rest))
+        return false;
+    *origin = hash_str(*origin, step);
     return true;
 }
 
@@ -195,7 +216,7 @@ static bool take_worded(str *line, uint64_t *origin)
 
     if (!word.len)
         return false;
-    if (char_is_digit(space[-1]))
+    if (char_is_digit(space[-1]) || (word.len + 1 < line->len && space[1] == ' '))
         return take_service(line, word, origin);
     return space[-1] >= 'A' && space[-1] <= 'Z' &&
            take_python_logger(line, str_skip(*line, word.len));
@@ -229,8 +250,9 @@ static bool take_prefix(str *line, uint64_t *origin)
     if (first == '(')
         return take_ray_worker(line, origin);
     if (first == '#')
-        return str_take(line, S("##[error]")) || str_take(line, S("##[warning]")) ||
-               str_take(line, S("##[group]")) || str_take(line, S("##[endgroup]"));
+        return take_build_step(line, origin) || str_take(line, S("##[error]")) ||
+               str_take(line, S("##[warning]")) || str_take(line, S("##[group]")) ||
+               str_take(line, S("##[endgroup]"));
     return str_take(line, S("\xEF\xBB\xBF"));
 }
 

@@ -91,8 +91,9 @@ bool scan_paths(struct run *run, const char *const *paths, size_t count,
         run_sort(run);
         run->is_shard = options->selection.shard_count > 0;
         if (run->is_shard)
-            vec_push(&run->shards, (struct shard){listing.digest, options->selection.shard,
-                                                  options->selection.shard_count});
+            vec_push(&run->shards,
+                     (struct shard){listing.names, listing.sizes, options->selection.shard,
+                                    options->selection.shard_count, !run_count_logs(run, 0)});
     }
     listing_release(&listing);
     return listed;

@@ -7,6 +7,8 @@ void scanner_start(struct scanner *scanner, const struct crew *crew, struct sour
     for (size_t i = 0; i < crew->count; i++) {
         if (crew->analyzers[i]->magic.len && str_starts(head, crew->analyzers[i]->magic))
             scanner->binary_taker = i + 1;
+        if (crew->analyzers[i]->inspect)
+            crew->analyzers[i]->inspect(head, source);
     }
     scanner->is_enveloped = envelope_is_in(head);
 }

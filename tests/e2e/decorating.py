@@ -67,6 +67,8 @@ DECORATIONS = {
     "cri-in-job-log": after_build_output(cri),
     "kubectl": prefixed(b"[pod/api-7d9/app] 2026-08-12T03:54:03.12Z "),
     "compose": prefixed(b"api-1  | "),
+    "compose-named": prefixed(b"db  | "),
+    "buildkit": prefixed(b"#12 3.456 "),
     "minicom": prefixed(b"[2026-08-12 03:54:03.123] "),
     "tera-term": prefixed(b"[0 00:01:02.345] "),
     "putty": prefixed(b"", b"=~=~=~=~=~=~=~=~=~=~=~= PuTTY log 2026.08.12 03:54:03 =~=~=~=~=~=~=~=~=~=~=~=\n"),

@@ -110,6 +110,14 @@ def test_4_suppressed_findings_leave_the_metrics(judge):
     assert judge(log, policy=policy + f"- {{fingerprint: '{fingerprint}', reason: known}}").status == 0
 
 
+@pytest.mark.parametrize("scope", ["", ", sources: a.log"])
+def test_4_a_new_suppression_is_no_room_to_grow(judge, scope):
+    rule = f"rules: [{{metric: leaks.bytes, max_increase: 0{scope}}}]\n"
+    judge(leak_report(glInit=100, parse=1), "--baseline-optional", policy=rule, out="base")
+    policy = rule + "suppress: [{match: 'gl*', reason: driver}]"
+    assert [judge(leak_report(glInit=150, parse=size), *BASE, policy=policy).status for size in (1, 2)] == [0, 1]
+
+
 def test_4_the_printed_lines_suppress(judge):
     (hint,) = [line.strip() for line in judge(leak_report(a=1)).stdout.splitlines() if "suppress:" in line]
     assert judge(leak_report(a=1), policy=hint).status == 0
@@ -143,6 +151,12 @@ def test_5_tools_and_logs_of_the_baseline_are_expected(judge):
     assert judge({"a.log": "fine\n", "b.log": "fine\n"}, *BASE).problems == ["missing"]
     fewer = judge(fixture("valgrind/clean.log"), *BASE)
     assert (fewer.status, fewer.check("baseline logs")["status"]) == (0, "warn")
+
+
+def test_5_a_tool_that_joins_later_is_expected_too(judge):
+    judge("fine\n", out="first")
+    judge(fixture("valgrind/clean.xml"), "--baseline", "first/results.json", out="base")
+    assert judge("fine\n", *BASE).problems == ["missing"]
 
 
 def test_6_regressions_never_become_the_baseline(judge):
@@ -244,3 +258,8 @@ def test_stored_files_of_every_version_open_whole(memgate, folder):
     assert set(again.statuses.values()) == {"known"}
     assert memgate.check(FIXTURES / "kernel/clean.log", "--policy", folder / "memgate.yml", "--allow", "missing",
                          "--baseline", folder / "baseline.json").status == 0
+
+
+def test_a_policy_with_the_other_ending_is_not_passed_over(memgate):
+    memgate.write("memgate.yaml", "require: [valgrind]")
+    assert memgate.check_text("fine\n").status == 2

@@ -81,6 +81,7 @@ def test_nesting_is_recognised_by_content(memgate, archive, codec):
     *(zipped({"folder/": b"", "empty": b"", "a": LEAK, "last": b""}, method, streamed, zip64)
       for method in (0, 8) for streamed in (False, True) for zip64 in (False, True)),
     b"\0" * 512 + LEAK,
+    b"\xff\xfe" + LEAK,
     LEAK + zipped({"other": b"nothing"}),
     b"#mtree\nbegin 644 data\nM86)C\n`\nend\n" + LEAK,
     b"caf\xe9 \xff\xc0\n" + LEAK,
@@ -136,6 +137,18 @@ def test_globs_reach_into_archives(memgate):
     memgate.write("logs/stored.zip", zipped({"stress/d.log": LEAK, "stress/e.log": LEAK}, 0))
     assert memgate.check("logs", "--exclude", "**/stress/**").problems == []
     assert memgate.check("logs", "--include", "*.log", "--exclude", "**/stress/**").sources == ["logs/n.tar/unit/a.log"]
+
+
+def test_globs_take_compressed_logs_and_whole_folders(memgate):
+    for name in ("a.log.gz", "b.txt.gz", "old/c.log.gz"):
+        memgate.write(f"logs/{name}", gz(LEAK))
+    assert memgate.check("logs", "--include", "*.log", "--exclude", "logs/old/").sources == ["logs/a.log.gz"]
+
+
+def test_chinese_in_utf_16_is_not_taken_for_8_bit_text(memgate):
+    outcome = memgate.check_text((("\u5728\u6570\u636e" * 20 + "\n") * 3).encode("utf-16") + LEAK.decode().encode(
+        "utf-16-le"))
+    assert (outcome.metrics["leaks.bytes"], outcome.problems) == (100, [])
 
 
 def test_reports_are_the_same_at_any_thread_count(memgate):

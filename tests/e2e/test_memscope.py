@@ -190,3 +190,12 @@ def test_growth_and_peak(memgate):
     assert (pool["Growth per step"], pool["Steps left"]) == (24 << 20, (2048 - 640) // 24)
     assert [row["Owner"] for row in outcome.tables("memscope.peak")[0]] == [
         "PTA@weights", "PTA@activations", "PTA@metrics"]
+
+
+HEADER, ROWS = DUMP.split("\n", 1)
+
+
+@pytest.mark.parametrize("log", [ROWS, ROWS + HEADER + "\n", "?" + DUMP, DUMP.replace("Event Type", "Event Tyqe")],
+                         ids=["gone", "last", "junk before", "misspelt"])
+def test_a_damaged_header_never_passes(memgate, log):
+    assert "unreadable" in memgate.check_text(log).problems

@@ -63,3 +63,34 @@ def test_merge_writes_the_reports_of_check(memgate):
     merged = memgate.merge(single / "results.json").out
     for name in ("results.json", "junit.xml", "summary.md"):
         assert (merged / name).read_bytes() == (single / name).read_bytes()
+
+
+def shards_of(memgate, name, *arguments):
+    return [memgate.check(*arguments, "--shard", f"{index}/2", "--format", "json", out=f"{name}{index}").out
+            / "results.json" for index in (1, 2)]
+
+
+def test_a_job_without_logs_stays_missing(memgate):
+    (memgate.folder / "none").mkdir()
+    memgate.check_text("fine\n", out="full")
+    memgate.check("none", out="empty")
+    assert memgate.merge("full/results.json", "empty/results.json", out="both").problems == ["missing"]
+    assert memgate.merge("both/results.json").problems == ["missing"]
+    assert memgate.merge("full/results.json", *shards_of(memgate, "empty", "none")).problems == ["missing"]
+
+
+def test_sharded_jobs_may_name_their_logs_alike(memgate):
+    parts = []
+    for job, size in (("linux", 1), ("windows", 10)):
+        for index in range(6):
+            memgate.write(f"logs/{index}.log", leak_report(parse=size))
+        parts += shards_of(memgate, job, "logs")
+    whole = memgate.merge(*parts)
+    assert (whole.metrics["leaks.bytes"], whole.problems) == (66, [])
+    assert memgate.merge(*parts[:3]).problems == ["missing"]
+
+
+def test_shards_must_include_the_same_files(memgate):
+    memgate.write("logs/a.log", "fine\n")
+    narrow, wide = shards_of(memgate, "narrow", "logs", "--include", "*.log"), shards_of(memgate, "wide", "logs")
+    assert "missing" in memgate.merge(narrow[0], wide[1]).problems

@@ -107,3 +107,21 @@ def test_the_console_fits_a_screen_and_has_colour_only_on_a_terminal(memgate):
     quiet = memgate.check(FIXTURES, "--quiet")
     assert quiet.stdout + quiet.stderr == ""
     assert "no tool's output was recognised" in memgate.check_text("fine\n").stdout
+
+
+@pytest.mark.parametrize("arguments", [["logs", "-o", "logs"], ["logs/junit.xml", "-o", "logs"],
+                                       ["logs", "--write-baseline", "logs/junit.xml"]], ids=str)
+def test_a_log_is_never_replaced(memgate, arguments):
+    log = memgate.folder / memgate.write("logs/junit.xml", leak_report(parse=1))
+    assert (memgate.run("check", *arguments).status, log.read_text()) == (2, leak_report(parse=1))
+
+
+def test_a_mistyped_option_leaves_no_old_report_but_spares_what_it_names(memgate):
+    out = memgate.check(memgate.write("a.log", "fine\n")).out
+    assert memgate.run("check", "a.log", "--basline=out/results.json", "-o", "out").status == 2
+    assert names(out) == {"results.json"}
+
+
+def test_the_baseline_cannot_be_written_over_a_report(memgate):
+    outcome = memgate.check(memgate.write("a.log", "fine\n"), "--write-baseline", "out/results.json")
+    assert (outcome.status, names(outcome.out)) == (2, set()) and "is a report" in outcome.stderr

@@ -1,6 +1,7 @@
 #include "analyzers/memscope/csv.h"
 
 #include "base/bytes.h"
+#include "base/pattern.h"
 
 enum { LONGEST_ROW_BYTES = 4 << 20, MOST_TITLE_LINES = 5, FEWEST_KNOWN_TITLES = 5 };
 
@@ -50,22 +51,61 @@ static void drop_open_row(struct csv *csv, struct source *out)
     csv->open_row.len = 0;
 }
 
+static bool is_header(struct layout *layout, str text)
+{
+    return read_layout(layout, text, ',') || read_layout(layout, text, ';') ||
+           read_layout(layout, text, '\t');
+}
+
 bool csv_read_header(struct csv *csv, const struct line *line, struct source *out)
 {
     struct layout layout;
 
-    for (const char *separator = ",;\t"; *separator; separator++) {
-        if (!read_layout(&layout, line->text, *separator))
-            continue;
-        report_held_fault(csv, out);
-        drop_open_row(csv, out);
-        csv->layout = layout;
-        csv->header_line = line->number;
-        csv->foreign_line = 0;
-        csv->starts_file |= line->number == 1;
-        return true;
-    }
-    return false;
+    if (!is_header(&layout, line->text))
+        return false;
+    report_held_fault(csv, out);
+    drop_open_row(csv, out);
+    csv->layout = layout;
+    csv->header_line = line->number;
+    csv->foreign_line = 0;
+    csv->starts_file |= line->number == 1;
+    return true;
+}
+
+static bool is_event(str name)
+{
+    return str_eq(name, S("MALLOC")) || str_eq(name, S("FREE")) || str_eq(name, S("SYSTEM")) ||
+           str_eq(name, S("MSTX")) || str_eq(name, S("OP_LAUNCH")) ||
+           str_eq(name, S("KERNEL_LAUNCH"));
+}
+
+static bool is_collected_row(str text)
+{
+    enum { COLUMNS_BEFORE_TIME = 2 };
+    int64_t number;
+
+    if (!number_take(&text, &number) || !str_take(&text, S(",")) ||
+        !is_event(str_take_field(&text, ',')))
+        return false;
+    for (int i = 0; i < COLUMNS_BEFORE_TIME; i++)
+        str_take_field(&text, ',');
+    return pattern_take(&text, "%d,%d,%d,", NULL, NULL, NULL);
+}
+
+void csv_inspect(str head, struct source *out)
+{
+    str rest = head, first = str_take_field(&rest, '\n');
+    struct layout layout;
+    /* Such a header can be read only once the scanner has cleaned it. */
+    bool is_decorated = str_contains(first, S("\x1B")) || str_contains(first, S("\0")) ||
+                        str_contains(first, S("\xC2\xA0"));
+
+    if ((!is_collected_row(first) && !is_collected_row(rest)) || is_decorated ||
+        is_header(&layout, str_trim(first)))
+        return;
+    source_problem(out, PROBLEM_UNREADABLE, 1,
+                   "these are rows of an msMemScope dump, but its header is not above them; give "
+                   "the file as the collector wrote it");
 }
 
 /* Quotes inside a field are not escaped, so a field ends at a quote that a separator follows. */
@@ -151,8 +191,7 @@ static bool resembles_row(const struct layout *layout, str text)
         return true;
 
     str number = field_unquoted(row.fields[FIELD_ID]), event = row.fields[FIELD_EVENT];
-    return (number_take(&number, &id) && !number.len) || str_eq(event, S("MALLOC")) ||
-           str_eq(event, S("FREE"));
+    return (number_take(&number, &id) && !number.len) || is_event(event);
 }
 
 static bool take_row(struct csv *csv, str text, int64_t line, struct events *events,

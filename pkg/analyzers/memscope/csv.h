@@ -34,6 +34,8 @@ bool csv_read_header(struct csv *csv, const struct line *line, struct source *ou
 /* Returns whether the line belongs to the dump. */
 bool csv_read(struct csv *csv, const struct line *line, struct events *events, struct source *out);
 /* Also releases it. Afterwards `is_dump` is final. */
+/* Reports a file of rows whose header is gone, damaged or not on top. */
+void csv_inspect(str head, struct source *out);
 void csv_finish(struct csv *csv, struct source *out);
 
 #endif

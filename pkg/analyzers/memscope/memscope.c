@@ -93,6 +93,7 @@ const struct analyzer memscope_analyzer = {
     .state_size = sizeof(struct state),
     .start = on_start,
     .line = on_line,
+    .inspect = csv_inspect,
     .magic = S_INIT("SQLite format 3\0"),
     .bytes = on_bytes,
     .finish = on_finish,
