@@ -1,6 +1,7 @@
 #include "report/book.h"
 
 #include <archive.h>
+#include <errno.h>
 #include <libxml/parser.h>
 
 #include "base/file.h"
@@ -86,13 +87,17 @@ static bool is_whole(const char *path)
 
 bool book_close(struct book *book, const char *path, struct error *err)
 {
+    errno = 0;
+
     lxw_error status = workbook_close(book->workbook);
+    /* A write that the library did not see fail has still set errno. */
+    bool is_doubtful = errno != 0;
 
     buf_release(&book->text);
     if (status == LXW_ERROR_CREATING_XLSX_FILE)
         return error_set(err,
                          "the file cannot be created; see that its folder exists and is writable");
-    return (!status && !book->has_failed && is_whole(path)) ||
+    return (!status && !book->has_failed && (!is_doubtful || is_whole(path))) ||
            error_set(err, "it came out damaged; make room on its disk and in %s",
                      file_temporary_folder());
 }

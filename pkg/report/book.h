@@ -34,7 +34,7 @@ struct sheet {
 };
 
 void book_open(struct book *book, const char *path);
-/* Reads the file back, since the library does not notice a full temporary folder. */
+/* The library does not notice a full temporary folder, so a doubtful file is read back. */
 bool book_close(struct book *book, const char *path, struct error *err);
 
 struct sheet sheet_open(struct book *book, const char *name);

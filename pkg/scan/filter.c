@@ -55,7 +55,8 @@ static inline size_t slot_of(uint64_t key)
 static int commonness(str window)
 {
     static const char ordinary[] =
-        " allocation failed to allocate allocated memory usage heap size bytes of error: warning: "
+        " allocation, allocation . failed to allocate allocated memory usage heap size bytes of "
+        " error . error: warning: _manager "
         "thread process request requested finished current total connection with the for from "
         "default runtime exception message status             ============------------************";
     char text[WINDOW_BYTES + 1] = {0};
