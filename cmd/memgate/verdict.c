@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "analyzers/registry.h"
+#include "base/hash.h"
 #include "gate/gate.h"
 #include "github.h"
 #include "input/input.h"
@@ -85,6 +86,8 @@ static bool judge_and_write(struct hearing *hearing, struct error *err)
     strftime(today, sizeof today, "%Y-%m-%d", gmtime_r(&now, &day));
     terms.today = today;
     run->label = label ? text_clean(&run->arena, str_of(label)) : NULL;
+    if (run->is_shard)
+        run->shards.items->instance = hash_str(run->shards.items->instance, str_of(label));
     gate_judge(run, &terms);
     if (gate_is_complete(run))
         hearing->new_baseline = options_value(hearing->options, OPTION_WRITE_BASELINE);

@@ -49,7 +49,7 @@ static int by_job_and_index(const void *left, const void *right)
     return a->job != b->job       ? COMPARE(a->job, b->job)
            : a->count != b->count ? COMPARE(a->count, b->count)
            : a->index != b->index ? COMPARE(a->index, b->index)
-                                  : COMPARE(a->sizes, b->sizes);
+                                  : COMPARE(a->instance, b->instance);
 }
 
 /* Jobs whose files are named alike come together, and must each give every share. */
@@ -57,12 +57,13 @@ static void judge_job(struct judgement *judgement, const struct shard *shards, s
 {
     size_t *given = alloc_zeroed((size_t)shards->count + 1, sizeof *given), jobs = 0;
     struct buf absent = {0};
-    bool is_empty = true;
+    bool is_empty = true, is_one_instance = true;
 
     for (size_t i = 0; i < present; i++) {
         given[shards[i].index]++;
         jobs = MAX(jobs, given[shards[i].index]);
         is_empty &= shards[i].is_empty;
+        is_one_instance &= shards[i].instance == shards->instance;
     }
     for (int index = 1; index <= shards->count; index++) {
         if (given[index] < jobs)
@@ -80,6 +81,10 @@ static void judge_job(struct judgement *judgement, const struct shard *shards, s
         checks_add_missing(judgement, (struct check){"shards"}, "shards",
                            "One job had no logs in any of its %d shards; check its paths.",
                            shards->count);
+    else if (jobs == 1 && !is_one_instance)
+        checks_add(judgement, (struct check){"shards", CHECK_WARN},
+                   "The shards differ in their label or in the sizes of the files that they saw; "
+                   "see that they are of one job.");
     buf_release(&absent);
     free(given);
 }

@@ -81,28 +81,43 @@ static int64_t added_by(const struct entry *entry, const struct metric *metric)
     return entry->suppression && value != NUMBER_NONE ? 0 : value;
 }
 
+/* A baseline does not say where a finding was, so what is out of scope now is taken to have been.
+ */
 int64_t tally_suppressed_since(const struct judgement *judgement, const struct metric *metric,
                                const char *sources)
 {
-    struct map taken = {0}; /* So far, by fingerprint. */
+    struct share {
+        int64_t value;
+        bool is_in_scope;
+    };
+    VEC(struct share) shares = {0};
+    struct map index_of = {0};
     int64_t total = 0;
 
     VEC_EACH (const struct entry, entry, &judgement->entries) {
         const struct cause *cause = &entry->occurrence->cause;
+        const struct accepted_finding *before =
+            entry->suppression ? accepted_find(judgement->accepted, cause) : NULL;
 
-        if (!entry->suppression || !tally_in_scope(sources, entry->source->name))
+        if (!before)
             continue;
 
-        const struct accepted_finding *before = accepted_find(judgement->accepted, cause);
-        int64_t earlier = (int64_t)map_intern(&taken, cause->fingerprint, 0);
-        int64_t then = before ? sum_of(before->adds, before->add_count, metric) : 0;
-        int64_t now = sum_of(entry->occurrence->adds, OCCURRENCE_MEASURES, metric);
-        int64_t part = MAX(MIN(MAX(then, 0) - earlier, now), 0);
+        size_t index = map_intern(&index_of, cause->fingerprint, shares.count);
+        if (index >= shares.count)
+            vec_push(&shares,
+                     (struct share){MAX(sum_of(before->adds, before->add_count, metric), 0)});
 
-        map_put(&taken, cause->fingerprint, (size_t)(earlier + part));
-        total = number_add(total, part);
+        struct share *share = &shares.items[MIN(index, shares.count - 1)];
+        int64_t now = MAX(sum_of(entry->occurrence->adds, OCCURRENCE_MEASURES, metric), 0);
+        if (tally_in_scope(sources, entry->source->name))
+            share->is_in_scope = true;
+        else
+            share->value = MAX(share->value - now, 0);
     }
-    map_release(&taken);
+    VEC_EACH (const struct share, share, &shares)
+        total = number_add(total, share->is_in_scope ? share->value : 0);
+    vec_release(&shares);
+    map_release(&index_of);
     return total;
 }
 

@@ -209,13 +209,17 @@ static bool is_text(str head)
 }
 
 /* What a web server sends in place of a file. */
-static bool is_error_page(str head)
+static bool is_error_page(str name, str head)
 {
+    enum { LONGEST_PLAIN_REPLY = 200, LONGEST_MARKED_UP_REPLY = 1024 };
+
+    if (head.len <= LONGEST_PLAIN_REPLY && name_is_archive(name))
+        return true;
     head = str_trim_left(head);
     return str_eq_nocase(str_head(head, 14), S("<!doctype html")) ||
            str_eq_nocase(str_head(head, 5), S("<html")) ||
-           (head.len < READER_HEAD_BYTES / 4 && head.len && strchr("{<", *head.ptr) &&
-            (str_contains(head, S("\"message\"")) || str_contains(head, S("\"error")) ||
+           (head.len <= LONGEST_MARKED_UP_REPLY &&
+            (str_starts(head, S("{\"message\"")) || str_starts(head, S("{\"error")) ||
              str_contains(head, S("<Error>"))));
 }
 
@@ -227,7 +231,7 @@ void format_check_remnant(str name, str head, struct fault *fault)
         fault_set(fault, FAULT_TRUNCATED,
                   "the file ends before its first header does; let its writer finish, or copy it "
                   "again");
-    else if (is_packed && is_error_page(head))
+    else if (is_packed && is_text(head) && is_error_page(name, head))
         fault_set(fault, FAULT_UNREADABLE,
                   "the file is named as an archive, but holds a web server's reply; download it "
                   "again");

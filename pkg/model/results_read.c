@@ -17,20 +17,24 @@ static bool take_shard(struct json_reader *reader, json_t *item, void *context)
 {
     struct loader *loader = context;
     struct shard shard;
-    const char *job, *sizes;
+    const char *job, *instance;
     int is_empty;
 
-    if (!json_take(reader, item, "{s:s s:s s:i s:i s:b}", "job", &job, "sizes", &sizes, "index",
-                   &shard.index, "count", &shard.count, "empty", &is_empty) ||
-        !json_take_hash(reader, job, &shard.job) || !json_take_hash(reader, sizes, &shard.sizes))
+    if (!json_take(reader, item, "{s:s s:s s:i s:i s:b}", "job", &job, "instance", &instance,
+                   "index", &shard.index, "count", &shard.count, "empty", &is_empty) ||
+        !json_take_hash(reader, job, &shard.job) ||
+        !json_take_hash(reader, instance, &shard.instance))
         return false;
     shard.is_empty = is_empty;
     if (shard.index < 1 || shard.index > shard.count || shard.count > MOST_SHARDS)
         return error_set(reader->err, "there is no shard %d/%d", shard.index, shard.count);
     VEC_EACH (const struct shard, other, &loader->run->shards) {
-        if (other->job == shard.job && other->sizes == shard.sizes && other->index == shard.index &&
-            other->count == shard.count)
-            return error_set(reader->err, "shard %d/%d is given twice", shard.index, shard.count);
+        if (other->job == shard.job && other->instance == shard.instance &&
+            other->index == shard.index && other->count == shard.count)
+            return error_set(
+                reader->err,
+                "shard %d/%d is given twice; if it is of another job, give each job a --label",
+                shard.index, shard.count);
     }
     vec_push(&loader->run->shards, shard);
     return true;

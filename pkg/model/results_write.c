@@ -213,7 +213,7 @@ static void put_shards(struct json_writer *json, const struct run *run)
     VEC_EACH (const struct shard, shard, &run->shards) {
         json_put_object(json, NULL, JSON_ONE_LINE);
         json_put_hash(json, "job", shard->job);
-        json_put_hash(json, "sizes", shard->sizes);
+        json_put_hash(json, "instance", shard->instance);
         json_put_whole(json, "index", shard->index);
         json_put_whole(json, "count", shard->count);
         json_put_flag(json, "empty", shard->is_empty);

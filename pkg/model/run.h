@@ -72,8 +72,8 @@ struct table_kinds {
 enum { MOST_SHARDS = 4096 };
 
 struct shard {
-    uint64_t job;   /* A hash of the names of all files, in any share. */
-    uint64_t sizes; /* Of their sizes, which tell two jobs apart whose files are named alike. */
+    uint64_t job;      /* A hash of the names of all files, in any share. */
+    uint64_t instance; /* Of their sizes and the label, for jobs whose files are named alike. */
     int index, count;
     bool is_empty;
 };

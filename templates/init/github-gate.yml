@@ -21,7 +21,7 @@ jobs:
       - name: Run the tests # EDIT: any command that leaves logs in logs/
         run: |
           sudo apt-get update && sudo apt-get install -y valgrind
-          mkdir -p logs && valgrind --leak-check=full --trace-children=yes --xml=yes --xml-file=logs/%p.xml ./run-tests
+          mkdir -p logs && valgrind --leak-check=full --xml=yes --xml-file=logs/%p.xml ./test-program
       - uses: OWNER/memgate/.github/actions/memgate@main # EDIT: where your copy of memgate is
         if: ${{ !cancelled() }}
         with:

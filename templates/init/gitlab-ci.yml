@@ -5,7 +5,7 @@ memgate:
   stage: test
   script:
     # EDIT: any command that leaves logs in logs/
-    - mkdir -p logs && valgrind --leak-check=full --trace-children=yes --xml=yes --xml-file=logs/%p.xml ./run-tests
+    - mkdir -p logs && valgrind --leak-check=full --xml=yes --xml-file=logs/%p.xml ./test-program
     # 404 means a first run. Where job tokens may not read artifacts, commit a baseline instead.
     - |
       branch=${CI_MERGE_REQUEST_TARGET_BRANCH_NAME:-$CI_DEFAULT_BRANCH}

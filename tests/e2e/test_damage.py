@@ -74,9 +74,11 @@ def test_what_cannot_be_read_never_passes(memgate, content):
     assert {"unreadable", "truncated"} >= set(outcome.problems)
 
 
-@pytest.mark.parametrize("name, content", [("logs.zip", '{"message":"Not Found"}\n'),
+@pytest.mark.parametrize("name, content", [("logs.tar.gz", "404 page not found\n"),
+                                           ("a.log.gz", '{"message":"Not Found"}\n'),
                                            ("a.log.gz", "<!DOCTYPE html>\n<p>Forbidden</p>\n"),
-                                           ("a.log.gz.1", b"?" + gz(NOISE)[1:])], ids=["json", "html", "rotated"])
+                                           ("a.log.gz.1", b"?" + gz(NOISE)[1:])],
+                         ids=["text", "json", "html", "rotated"])
 def test_an_archive_that_did_not_arrive_is_unreadable(memgate, name, content):
     assert memgate.check(memgate.write("fine.log", "fine\n"), memgate.write(name, content)).problems == ["unreadable"]
 

@@ -115,7 +115,15 @@ def test_4_a_new_suppression_is_no_room_to_grow(judge, scope):
     rule = f"rules: [{{metric: leaks.bytes, max_increase: 0{scope}}}]\n"
     judge(leak_report(glInit=100, parse=1), "--baseline-optional", policy=rule, out="base")
     policy = rule + "suppress: [{match: 'gl*', reason: driver}]"
-    assert [judge(leak_report(glInit=150, parse=size), *BASE, policy=policy).status for size in (1, 2)] == [0, 1]
+    assert [judge(leak_report(glInit=10, parse=size), *BASE, policy=policy).status for size in (1, 2)] == [0, 1]
+
+
+def test_4_a_suppression_takes_nothing_from_a_scope_it_was_not_in(judge):
+    rule = "rules: [{metric: leaks.bytes, max_increase: 0, sources: b.log}]\n"
+    logs = {"a.log": leak_report(glInit=100), "b.log": leak_report(parse=100)}
+    judge(logs, "--baseline-optional", policy=rule, out="base")
+    logs["b.log"] += leak_report(8, glInit=100)
+    assert judge(logs, *BASE, policy=rule + "suppress: [{match: 'gl*', reason: driver}]").status == 0
 
 
 def test_4_the_printed_lines_suppress(judge):

@@ -93,6 +93,8 @@ HEAP = "java.lang.OutOfMemoryError: Java heap space\n"
     (f'Caused by: {HEAP}[ERROR] {HEAP}Exception in thread "a" java.lang.OutOfMemoryError\n', 3),
     ('Exception: java.lang.OutOfMemoryError thrown from the UncaughtExceptionHandler in thread "main"\n', 1),
     ("    java.lang.OutOfMemoryError at CacheTest.java:12\n", 1),
+    ("    Caused by: java.lang.OutOfMemoryError at CacheTest.java:12\n", 1),
+    ("  what():  CUDA driver error: out of memory\n", 1),
     ("CUDA error: out of memory\nRuntimeError: HIP error: out of memory\n", 2),
     ("# There is insufficient memory for the Java Runtime Environment to continue.\n"
      "# Native memory allocation (mmap) failed to map 65536 bytes for committing reserved memory.\n", 1),

@@ -41,7 +41,9 @@ def totals(outcome):
     ("fork list", [], [], [148, 192, 0, 0]),
     ("exec buffer", ["--trace-children=yes"], ["--trace-children=yes"], [100, 0, 0, 0]),
     ("crash", [], [], [0, 0, 0, 1]),
-    ("readonly", [], [], [0, 0, 0, 1]),
+    ("readonly", ["-q"], [], [0, 0, 0, 1]),
+    ("overrun readonly", [], [], [0, 0, 0, 2]),
+    ("recurse", [], [], [0, 0, 0, 1]),
     ("unknown", ["-v"], [], [0, 0, 0, 0]),
 ])
 def test_text_and_xml_agree(memgate, build, faults, text_options, xml_options, expected):
@@ -98,15 +100,14 @@ def test_flags_that_hide_leaks_are_named(memgate, build):
 def test_xml_that_hides_leaks_says_so(memgate, build):
     def judged(kinds):
         return memgate.check_text(output("valgrind", "--xml=yes", "--xml-fd=2", f"--show-leak-kinds={kinds}",
-                                         f"--errors-for-leak-kinds={kinds}", build("faults.c"), "interior"))
+                                         build("faults.c"), "interior"))
 
     assert judged("none").problems == ["inconclusive"]
     assert "--show-leak-kinds" in judged("definite").findings[0]["advice"]
 
 
 def test_a_child_does_not_repeat_its_parents_errors(memgate, build):
-    output("valgrind", *FULL, f"--log-file={memgate.folder}/%p.log", "--trace-children=yes", build("faults.c"),
-           "overrun", "quit")
+    output("valgrind", *FULL, f"--log-file={memgate.folder}/%p.log", build("faults.c"), "overrun", "quit")
     assert memgate.check(".", "--format", "json").titles == ["Invalid write in overrun"]
 
 
@@ -155,6 +156,9 @@ def test_the_policy_narrows_leaks_and_names_wrappers(memgate):
     ("==7==AddressSanitizer: hard rss limit exhausted (50Mb vs 52Mb)\n", [], ["inconclusive"]),
     ("==7==ERROR: MemorySanitizer failed to allocate 0xf000 (61440) bytes\n", [], ["inconclusive"]),
     ('LeakSanitizer: CHECK failed: allocator.h:131 "((a)) == ((b))" (0x6, 0xf) (tid=7)\n', [], ["inconclusive"]),
+    ("AddressSanitizer: failed to read suppressions file '/none'\n", [], ["inconclusive"]),
+    ("AddressSanitizer: ERROR: Flag parsing failed.\n", [], ["inconclusive"]),
+    ('==7== FATAL: can\'t open suppressions file "none"\n', [], ["truncated"]),
     ("==7== Valgrind: I can't recover.  Giving up.  Sorry.\n", [], ["truncated"]),
     ("==7==     Valgrind's memory management: out of memory:\n", [], ["truncated"]),
     ("==7== Memcheck, a memory error detector\n==7== LEAK SUMMARY:\n==7==      possibly lost: 64 bytes in 1 blocks\n"

@@ -90,6 +90,13 @@ def test_sharded_jobs_may_name_their_logs_alike(memgate):
     assert memgate.merge(*parts[:3]).problems == ["missing"]
 
 
+def test_labels_tell_jobs_apart_whose_logs_are_the_same(memgate):
+    memgate.write("logs/a.log", "")
+    gcc, clang = (shards_of(memgate, job, "logs", "--label", job) for job in ("gcc", "clang"))
+    assert memgate.merge(*gcc, *clang).status == 0
+    assert memgate.merge(gcc[0], clang[1]).check("shards")["status"] == "warn"
+
+
 def test_shards_must_include_the_same_files(memgate):
     memgate.write("logs/a.log", "fine\n")
     narrow, wide = shards_of(memgate, "narrow", "logs", "--include", "*.log"), shards_of(memgate, "wide", "logs")

@@ -12,6 +12,8 @@ void record_open_stack(struct record *record, const char *title)
 void record_add_frame(struct record *record, uint64_t address, str function, str file, int64_t line,
                       str module)
 {
+    if (record->stack_count == 1 && !record->addresses)
+        record->top_address = address;
     if (record->stack_count == 1)
         record->addresses = hash_int(record->addresses, address);
     if (record->stack_count && record->stack_count <= MOST_STACKS)

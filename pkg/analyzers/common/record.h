@@ -14,6 +14,7 @@ struct record {
     const char *titles[MOST_STACKS];
     size_t stack_count;
     uint64_t addresses; /* A hash of the first stack as printed, which tells records apart. */
+    uint64_t top_address;
 };
 
 /* `title` is static. Stacks past MOST_STACKS are dropped. */

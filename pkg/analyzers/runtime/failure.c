@@ -87,11 +87,13 @@ static bool read_torch_message(struct failure *it, str line)
         it->requested_bytes = size_after(rest, "memory: you tried to allocate ");
         return it->requested_bytes != NUMBER_NONE;
     } else if (str_cut(line, S(" error: out of memory"), &before, &rest)) {
+        str_take_suffix(&before, S(" driver"));
         for (size_t i = 0; i < COUNT_OF(devices); i++) {
             if (!str_take_suffix(&before, str_of(devices[i])))
                 continue;
             *it = failure_of(RUNTIME_TORCH, devices[i], str_skip(line, before.len));
-            return !str_trim(rest).len && (!before.len || str_ends(before, S("Error: ")));
+            return !str_trim(rest).len && (!before.len || str_ends(before, S("Error: ")) ||
+                                           str_contains(before, S("what(): ")));
         }
     }
     return false;
@@ -169,11 +171,11 @@ static bool read_java_error(struct failure *it, str line)
 
     it->reason = reason ? reason : "";
     it->voice = is_thrown ? VOICE_EXCEPTION : VOICE_LOG;
+    /* Gradle's short form. */
+    if ((is_thrown || !str_trim(lead).len) && pattern_take(&rest, " at %s:%d%$", NULL, NULL))
+        return true;
     if (is_thrown || !lead.len)
         return has_words || !str_trim(rest).len || str_starts(rest, S(" thrown from"));
-    /* Gradle's short form. */
-    if (!str_trim(lead).len && pattern_take(&rest, " at %s:%d%$", NULL, NULL))
-        return true;
     return reason && is_label(lead);
 }
 

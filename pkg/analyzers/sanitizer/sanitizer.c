@@ -201,6 +201,9 @@ static bool read_refusal(str text, int64_t line, struct source *out)
         {": hard rss limit exhausted", "raise hard_rss_limit_mb, or use less memory"},
         {": CHECK failed", "drop ulimit -v, or try a newer compiler"},
         {" CHECK failed", "drop ulimit -v, or try a newer compiler"},
+        {": failed to read suppressions", "mend the path in its options"},
+        {": failed to parse suppressions", "mend that file"},
+        {": ERROR: Flag parsing failed", "mend its options"},
         {": detect_leaks is not supported", "check for leaks on another platform"},
         {"Shadow memory range interleaves",
          "lower vm.mmap_rnd_bits to 28, or run under setarch -R"},
@@ -235,8 +238,7 @@ static bool read_opening(struct state *it, struct stream *stream, const struct l
 
     /* A sanitizer that dies as it starts may print no PID. */
     if (!take_pid(&rest, &pid))
-        return (str_contains(line->text, S(" (tid=")) || str_starts(line->text, S("FATAL: "))) &&
-               read_refusal(line->text, line->number, out);
+        return read_refusal(line->text, line->number, out);
     if (mention_only(line->text, rest))
         return false;
     /* With print_summary=0 nothing else ends an error. */

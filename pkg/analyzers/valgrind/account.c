@@ -141,6 +141,7 @@ void account_add_error(struct account *account, struct books *books, struct reco
 
     account->errors++;
     books->errors++;
+    account->last_error_address = record->top_address;
     record_report(record, kind_of(what), books->wrappers,
                   (struct occurrence){{tool, KIND_ERROR},
                                       .process = id_of(account, books, out),
@@ -153,10 +154,10 @@ void account_add_signal(struct account *account, struct books *books, struct rec
                         struct source *out)
 {
     str words = buf_str(&record->detail);
+    bool is_explained = account->errors && account->last_error_address == record->top_address;
 
     /* Memcheck has no error for a write to read-only memory, or for a stack overflow. */
-    if (!account->errors &&
-        (str_contains(words, S("SIGSEGV")) || str_contains(words, S("SIGBUS")))) {
+    if (!is_explained && (str_contains(words, S("SIGSEGV")) || str_contains(words, S("SIGBUS")))) {
         account_add_error(account, books, record, S("Fatal invalid access"), out);
         return;
     }
@@ -169,7 +170,7 @@ void account_add_signal(struct account *account, struct books *books, struct rec
 void account_hide(struct account *account, struct books *books, enum loss loss, int64_t line,
                   struct source *out)
 {
-    static const char advice[] = "Run Valgrind without --show-leak-kinds.";
+    static const char advice[] = "Run Valgrind without --show-leak-kinds and --show-possibly-lost.";
     struct record record = {line};
 
     if (!books->is_leak[loss])

@@ -34,6 +34,7 @@ struct leak_check {
 /* Zero is empty. */
 struct account {
     int64_t id, pid, errors;
+    uint64_t last_error_address;
     const char *program;
     /* All its lines are known to be of one process, since its start was seen. */
     bool is_whole;

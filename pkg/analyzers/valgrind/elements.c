@@ -190,15 +190,19 @@ static void read_option(struct elements *it, str option)
 {
     if (str_take(&option, S("--show-leak-kinds=")))
         it->unshown = losses_outside(option);
-    else if (str_take(&option, S("--errors-for-leak-kinds=")))
-        it->uncounted = losses_outside(option);
+    else if (str_eq(option, S("--show-possibly-lost=no")))
+        it->unshown |= 1U << LOSS_POSSIBLE;
+    else if (str_eq(option, S("--show-possibly-lost=yes")))
+        it->unshown &= ~(1U << LOSS_POSSIBLE);
+    else if (str_eq(option, S("--show-reachable=yes")))
+        it->unshown = 0;
 }
 
 static void read_finish(struct elements *it)
 {
     it->account.check.is_ending = it->account.check.id;
     for (enum loss loss = 0; loss < LOSS_COUNT && !it->is_other_tool; loss++) {
-        if ((it->unshown & it->uncounted) >> loss & 1)
+        if (it->unshown >> loss & 1)
             account_hide(&it->account, it->books, loss, it->line, it->out);
     }
 }
@@ -209,7 +213,7 @@ static void end_elsewhere(struct elements *it, enum tag tag, enum tag parent, st
 
     if (tag == TAG_PROTOCOL) {
         it->has_protocol = account->is_whole = true;
-        it->unshown = it->uncounted = 0;
+        it->unshown = 0;
     } else if (tag == TAG_TOOL) {
         it->is_other_tool = !str_eq(text, S("memcheck"));
         account->is_whole = !it->is_other_tool;

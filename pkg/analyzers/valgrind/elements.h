@@ -21,7 +21,7 @@ struct elements {
     struct account account;
     bool is_other_tool, has_protocol;
     uint64_t command;
-    unsigned unshown, uncounted; /* A bit for each loss that Valgrind's options leave out. */
+    unsigned unshown; /* A bit for each loss that Valgrind's options leave out. */
 
     void *parser; /* NULL until elements_start. */
     struct map tags;

@@ -261,9 +261,12 @@ static void read_message(const struct hearing *at, str text)
         return;
     }
     if (!it->is_other_tool &&
-        (str_starts(text, S("Valgrind: I can't recover")) ||
+        (str_starts(text, S("Valgrind: I can't recover")) || str_starts(text, S("FATAL: ")) ||
          str_starts(str_trim_left(text), S("Valgrind's memory management: out of"))))
         report_stop(at->out, at->line, text);
+    /* This one can stand between a fatal signal and its stack. */
+    if (str_starts(text, S("Stack overflow in thread")))
+        return;
     if (it->is_other_tool || (is_indented && (read_frame(it, text) || read_total(at, text))))
         return;
     if (is_indented) {
