@@ -80,15 +80,20 @@ static bool write_workbook(const struct run *run, const char *path, struct error
     return ok;
 }
 
-static bool spares_input(const struct options *options, enum option_id id, struct error *err)
+/* Any other file in a folder may be the output of an earlier run. */
+static bool spares_input(const struct options *options, const struct run *run, enum option_id id,
+                         struct error *err)
 {
-    VEC_EACH (const char *const, path, &options->operands.list) {
-        if (staged_is_same_file(*path, options_value(options, id))) {
-            error_set(err, "that would overwrite a log that is being read");
-            return options_blame(id, *path, err);
-        }
-    }
-    return true;
+    const char *output = options_value(options, id);
+    bool is_input = false;
+
+    VEC_EACH (const char *const, path, &options->operands.list)
+        is_input |= staged_is_same_file(*path, output);
+    VEC_EACH (struct source *const, source, &run->sources)
+        is_input |= (*source)->tools.count && staged_is_same_file((*source)->name, output);
+    if (is_input)
+        error_set(err, "that would overwrite a log that is being read");
+    return !is_input || options_blame(id, output, err);
 }
 
 static bool present(const struct options *options, const struct run *run, struct error *err)
@@ -100,7 +105,8 @@ static bool present(const struct options *options, const struct run *run, struct
     add_analysis(&text, run, options_value(options, OPTION_VERBOSE));
 
     bool ok = (!workbook_path || write_workbook(run, workbook_path, err)) &&
-              (text_path ? write_text(&text, text_path, err) : terminal_print(&text, err));
+              (text_path && strcmp(text_path, "-") != 0 ? write_text(&text, text_path, err)
+                                                        : terminal_print(&text, err));
     buf_release(&text);
     return ok;
 }
@@ -128,9 +134,9 @@ enum status command_show(const struct options *options)
     const struct policy no_gate = {0};
     struct policy policy = {0};
     struct error err;
-    bool ok = spares_input(options, OPTION_OUTPUT, &err) &&
-              spares_input(options, OPTION_EXPORT, &err) && setup_policy(options, &policy, &err) &&
-              setup_scan(options, &policy, &run, &err);
+    bool ok = setup_policy(options, &policy, &err) && setup_scan(options, &policy, &run, &err) &&
+              spares_input(options, &run, OPTION_OUTPUT, &err) &&
+              spares_input(options, &run, OPTION_EXPORT, &err);
 
     if (ok) {
         gate_judge(&run, &(struct gate_terms){&no_gate});

@@ -199,3 +199,21 @@ HEADER, ROWS = DUMP.split("\n", 1)
                          ids=["gone", "last", "junk before", "misspelt"])
 def test_a_damaged_header_never_passes(memgate, log):
     assert "unreadable" in memgate.check_text(log).problems
+
+
+def test_a_dump_cut_in_its_header_is_truncated(memgate):
+    assert memgate.check_text(HEADER[:50]).problems == ["truncated"]
+
+
+@pytest.mark.parametrize("busy_steps, problems", [(1, []), (4, ["inconclusive"])])
+def test_a_device_without_markers_matters_if_it_grows(memgate, busy_steps, problems):
+    dump = Dump()
+    for step in range(1, 5):
+        dump.device = 1
+        if step <= busy_steps:
+            dump.malloc(step, 100)
+        dump.device, held = 0, dump.used
+        dump.used = 0
+        dump.malloc(99, 8).free(99).row("SYSTEM", "STEP", step)
+        dump.used = held
+    assert memgate.check_text("\n".join(dump.lines) + "\n").problems == problems

@@ -125,3 +125,9 @@ def test_a_mistyped_option_leaves_no_old_report_but_spares_what_it_names(memgate
 def test_the_baseline_cannot_be_written_over_a_report(memgate):
     outcome = memgate.check(memgate.write("a.log", "fine\n"), "--write-baseline", "out/results.json")
     assert (outcome.status, names(outcome.out)) == (2, set()) and "is a report" in outcome.stderr
+
+
+def test_show_spares_a_log_in_a_folder(memgate):
+    log = memgate.write("logs/a.log", leak_report(parse=1))
+    assert memgate.run("show", "logs", "-o", log).status == 2
+    assert "Leak in parse" in memgate.run("show", "logs", "-o", "-").stdout

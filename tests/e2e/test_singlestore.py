@@ -31,6 +31,10 @@ def test_one_thread_can_report_again(memgate):
 @pytest.mark.parametrize("line, events", [
     ("ERROR 1712 (HY000): Not enough memory available to complete the current request. The request was not processed.",
      1),
+    *((form % "Not enough memory available to complete the current request. The request was not processed.", 1)
+      for form in ("sqlalchemy.exc.OperationalError: (MySQLdb.OperationalError) (1712, '%s')",
+                   "ERROR:root:load failed: (1712, '%s')", "  sqlMessage: '%s',",
+                   'ERROR\tinsert failed\t{"error": "Error 1712 (HY000): %s"}')),
     ("ERROR 1720 (HY000): Leaf Error (leaf:3306): Memory usage by SingleStore for tables (900 MB) has reached the value"
      " of 'maximum_table_memory' global variable (900 MB). This query cannot be executed.", 1),
     ("1 2018-01-02 03:04:05.678   WARN: Failed to allocate 8388608 bytes of memory from kernel. Error 12: No\n"
@@ -60,3 +64,7 @@ def test_show_has_the_known_text(memgate):
     assert "NOT included" not in text
     smaller = memgate.write("a.log", LOG.replace("3200.000", "2900.000"))
     assert memgate.run("show", smaller).stdout.count("* NOT included in Alloc_table_memory") == 2
+
+
+def test_a_collectors_own_time_may_come_first(memgate):
+    assert memgate.check_text(re.sub(r"(?m)^(?=.)", "2026-03-03 14:25:07.454 ", LOG)).has(FIGURES)

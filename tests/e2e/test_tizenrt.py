@@ -111,6 +111,8 @@ def test_symbols_name_the_caller(memgate, flags, name, start):
     memgate.write("scan.c", "static void grab(void) {}\nvoid wifi_scan(void)\n{\n    grab();\n}\n")
     elf = memgate.folder / name.split("@")[0]
     subprocess.run(["cc", "-g", *flags, "-o", elf, "scan.c"], cwd=memgate.folder, check=True)
+    # As clang leaves it.
+    subprocess.run(["objcopy", "--remove-section=.debug_aranges", elf], check=True)
     lines = subprocess.run(["objdump", "-d", elf], capture_output=True, text=True, check=True).stdout.splitlines()
     code = [(int(line.split(":")[0], 16), line) for line in lines if ":\t" in line]
     returns_to = next(after for (_, line), (after, _) in zip(code, code[1:]) if line.endswith("<grab>"))
@@ -119,3 +121,32 @@ def test_symbols_name_the_caller(memgate, flags, name, start):
     (finding,) = outcome.findings
     assert finding["title"].endswith("from wifi_scan")
     assert finding["blame"]["file"].endswith("scan.c") and finding["blame"]["line"] == 4
+
+
+LEAKS = fixture("tizenrt/mem-leak.log").decode()
+
+
+@pytest.mark.parametrize("lines", [1, 2, 5])
+@pytest.mark.parametrize("after", ["", "ROM:[V1.1]\n"])
+def test_a_leak_check_that_stops_between_heaps_is_truncated(memgate, lines, after):
+    assert memgate.check_text("".join(LEAKS.splitlines(True)[:lines]) + after).problems == ["truncated"]
+
+
+def test_a_board_without_mem_leak_is_inconclusive(memgate):
+    assert memgate.check_text("TASH>>mem_leak\nTASH: cmd (mem_leak) not registered\n").problems == ["inconclusive"]
+
+
+def test_another_tasks_line_keeps_the_heaps_name(memgate):
+    noisy = memgate.check_text(LEAKS.replace("app1 :\n", "app1 :\nwifi: link up\n"))
+    assert noisy.essence == memgate.check_text(LEAKS).essence
+
+
+@pytest.mark.parametrize("log", [HEADER.split("\n", 2)[2], "mm_malloc: Allocation failed, size 4096TASH>>\n"])
+def test_a_damaged_header_is_still_a_failure(memgate, log):
+    assert memgate.check_text(log).metrics["tizenrt.failures"] == 1
+
+
+def test_a_later_boot_does_not_rename_a_task(memgate):
+    (failure,) = memgate.check_text(LOG + "ROM:[V1.1]\n" + LOG.replace("audio/mixer", "innocent").split(
+        "mm_malloc: Allocation failed")[0]).findings
+    assert "audio/mixer" in failure["detail"]

@@ -96,6 +96,8 @@ static void test_a_longer_cut_never_starts_to_pass(void **state)
             bool passes = run.verdict == VERDICT_PASS;
 
             run_release(&run);
+            /* A clean heap is a whole report, and nothing says that another follows. */
+            was_held &= !str_ends(str_head(buf_str(&log), cut), S("*** NO MEMORY LEAK."));
             if (passes && was_held && !strstr(path, "clean"))
                 fail_msg("%s passes when cut at %zu", path, cut);
             was_held |= !passes && log.ptr[cut - 1] == '\n';

@@ -60,6 +60,7 @@ while IFS= read -r line; do
 done <<<"$PATHS"
 read -r -d '' -a options <<<"$ARGS" || true
 [ -z "$POLICY" ] || options+=(--policy "$POLICY")
+[[ $ARGS != *--format* ]] || options+=(--format json)
 [[ $ARGS == *--label* ]] || options+=(--label "#$GITHUB_RUN_NUMBER ${GITHUB_SHA:0:7}")
 
 save=false

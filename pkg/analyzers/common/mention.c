@@ -37,6 +37,8 @@ static bool opens_logged_value(str lead, char quote)
     static const str keys[] = {S_INIT("msg="), S_INIT("message="), S_INIT("err="),
                                S_INIT("error=")};
 
+    if (str_ends(lead, S(" sqlMessage: ")))
+        return true;
     if (quote == '\'')
         return str_ends(lead, S("Error(")) && !str_contains(lead, S("raise ")) &&
                !str_contains(lead, S("throw ")) && !str_contains(lead, S(" = "));
@@ -47,7 +49,8 @@ static bool opens_logged_value(str lead, char quote)
             return !str_contains(lead, S("("));
     }
     lead = str_trim(lead);
-    return str_ends(lead, S("\":")) && str_starts(lead, S("{\""));
+    return str_ends(lead, S("\":")) &&
+           (str_starts(lead, S("{\"")) || str_contains(lead, S("\t{\"")));
 }
 
 bool mention_only(str line, str message)

@@ -112,16 +112,30 @@ static Dwarf_Word attribute_of(Dwarf_Die *scope, unsigned name)
     return value;
 }
 
+/* libdw looks only in .debug_aranges, which clang does not write. */
+static Dwarf_Die *unit_at(Dwfl_Module *module, uint64_t at, Dwarf_Addr *bias)
+{
+    Dwarf_Die *unit = dwfl_module_addrdie(module, at, bias);
+
+    if (unit && dwarf_haspc(unit, at - *bias) > 0)
+        return unit;
+    unit = NULL;
+    while ((unit = dwfl_module_nextcu(module, unit, bias)) && dwarf_haspc(unit, at - *bias) <= 0)
+        continue;
+    return unit;
+}
+
 static void add_frames(const struct image *image, uint64_t at, const char *symbol,
                        struct trace *trace)
 {
     str module = str_base_name(str_of(image->path));
-    Dwfl_Line *row = dwfl_module_getsrc(image->module, at);
-    int line = 0, depth = 0;
-    str file = str_of(row ? dwfl_lineinfo(row, NULL, &line, NULL, NULL, NULL) : NULL);
     Dwarf_Addr bias;
-    Dwarf_Die *unit = dwfl_module_addrdie(image->module, at, &bias), *inner = NULL, *scopes = NULL;
+    Dwarf_Die *unit = unit_at(image->module, at, &bias), *inner = NULL, *scopes = NULL;
+    Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, at - bias) : NULL;
+    str file = str_of(dwarf_linesrc(row, NULL, NULL));
+    int line = 0, depth = 0;
 
+    dwarf_lineno(row, &line);
     if (unit && dwarf_getscopes(unit, at - bias, &inner) > 0)
         depth = dwarf_getscopes_die(inner, &scopes);
     for (int i = 0; i < depth; i++) {

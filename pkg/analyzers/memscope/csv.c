@@ -100,6 +100,10 @@ void csv_inspect(str head, struct source *out)
     bool is_decorated = str_contains(first, S("\x1B")) || str_contains(first, S("\0")) ||
                         str_contains(first, S("\xC2\xA0"));
 
+    if (str_starts(head, S("ID,Event")) && first.len == head.len && !str_contains(head, S("\r")) &&
+        !is_header(&layout, first))
+        source_problem(out, PROBLEM_TRUNCATED, 1,
+                       "the msMemScope dump ends within its header; copy the file again");
     if ((!is_collected_row(first) && !is_collected_row(rest)) || is_decorated ||
         is_header(&layout, str_trim(first)))
         return;

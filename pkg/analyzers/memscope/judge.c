@@ -15,7 +15,22 @@ struct judgement {
 
 struct coverage {
     int64_t steps, judged_devices, unjudged_devices;
+    const struct device *growing; /* One that was not judged, and grew after the first step. */
 };
+
+static bool grows_during_steps(const struct device *device, const struct timeline *timeline)
+{
+    VEC_EACH (const struct boundary, boundary, &timeline->boundaries) {
+        if (!boundary->is_end)
+            continue;
+        for (size_t pool = 0; pool < STEP_POOLS; pool++) {
+            if (device->pools[pool].is_used && device->pools[pool].peak_id > boundary->id)
+                return true;
+        }
+        break;
+    }
+    return false;
+}
 
 static void judge_device(struct judgement *judgement, const struct process *process,
                          const struct timeline *timeline, struct device_replay *replays,
@@ -34,10 +49,12 @@ static void judge_device(struct judgement *judgement, const struct process *proc
     }
     coverage->steps = MAX(coverage->steps, replays[index].steps_ended);
     if (marks_judge(&judgement->mark_tables, process, timeline, index, &scope) ||
-        (has_pools && replay_could_flag(&replays[index], &judgement->events->settings)))
+        (has_pools && replay_could_flag(&replays[index], &judgement->events->settings))) {
         coverage->judged_devices++;
-    else
-        coverage->unjudged_devices += has_pools;
+    } else if (has_pools) {
+        coverage->unjudged_devices++;
+        coverage->growing = grows_during_steps(device, timeline) ? device : coverage->growing;
+    }
 }
 
 static void report_too_few_steps(const struct judgement *judgement, const struct process *process,
@@ -65,7 +82,13 @@ static void judge_process(struct judgement *judgement, struct process *process)
         judge_device(judgement, process, &timeline, replays, i, &coverage);
     source_measure(out, memscope_metric(MEMSCOPE_STEPS), coverage.steps);
     judgement->has_result |= coverage.judged_devices || coverage.unjudged_devices;
-    if (coverage.judged_devices)
+    if (coverage.judged_devices && coverage.growing)
+        source_problem(out, PROBLEM_INCONCLUSIVE, 0,
+                       "device %" PRId64 " of process %" PRId64
+                       " grew during the steps, but has too "
+                       "few step markers to be judged; mark its steps too",
+                       coverage.growing->number, process->pid);
+    else if (coverage.judged_devices)
         findings_add_note("A device had too few steps to be judged",
                           "Other devices of its process were judged.", coverage.unjudged_devices, 0,
                           out);

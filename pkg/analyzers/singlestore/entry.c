@@ -59,6 +59,7 @@ static bool take_level(str *rest, str before_stamp, str *level)
     if (str_take_suffix(&before_stamp, S(" ("))) {
         *level = before_stamp;
         str_cut_last(before_stamp, S(" "), NULL, level);
+        str_cut_last(*level, S("\t"), NULL, level);
         return str_take(rest, S(")"));
     }
     *level = str_take_word(rest);
@@ -95,9 +96,17 @@ void entry_read(struct entry *entry, str line, struct calendar *calendar)
     str rest = line, stamp, level;
 
     *entry = (struct entry){.writer = {NUMBER_NONE, NUMBER_NONE, NUMBER_NONE}, .message = line};
-    if (!take_stamp(&rest, &stamp) ||
-        !take_level(&rest, str_head(line, (size_t)(stamp.ptr - line.ptr)), &level) ||
-        mention_only(line, stamp))
+    /* A collector may have put its own time first. */
+    for (str from = line;; from = str_skip(line, (size_t)(stamp.ptr - line.ptr) + STAMP_LENGTH)) {
+        rest = from;
+        if (line.len - from.len > LONGEST_PREFIX || !take_stamp(&rest, &stamp))
+            return;
+
+        str before = str_head(line, (size_t)(stamp.ptr - line.ptr));
+        if (take_level(&rest, before, &level))
+            break;
+    }
+    if (mention_only(line, stamp))
         return;
     entry->stamp = stamp;
     entry->time_ms = time_of(stamp.ptr, calendar);
@@ -191,7 +200,7 @@ static bool find_printed(const struct entry *entry, str words, str *rest)
         return false;
     /* Python's drivers quote the server: "OperationalError: (1712, 'Not enough ...')". */
     str message = str_skip(entry->message, before.len);
-    if (pattern_find(&before, "Error: (17%d,", NULL))
+    if (pattern_find(&before, ": (17%d,", NULL) || pattern_find(&before, "Error) (17%d,", NULL))
         message = before;
     return !mention_only(entry->message, message);
 }

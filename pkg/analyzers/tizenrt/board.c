@@ -9,19 +9,26 @@ struct loading {
     int64_t first_boot, last_boot;
 };
 
-void board_name_task(struct board *board, int64_t pid, str name, struct source *out)
+static uint64_t task_key(int64_t pid, int64_t boot)
 {
-    size_t index = map_intern(&board->task_index, (uint64_t)pid, board->task_names.count);
-
-    if (index == board->task_names.count)
-        vec_push(&board->task_names, NULL);
-    if (!str_eq(name, str_of(board->task_names.items[index])))
-        board->task_names.items[index] = source_text(out, name);
+    return hash_int((uint64_t)pid, (uint64_t)boot);
 }
 
-const char *board_task(const struct board *board, int64_t pid)
+void board_name_task(struct board *board, int64_t pid, str name, struct source *out)
 {
-    size_t index = map_get(&board->task_index, (uint64_t)pid);
+    size_t index = map_get(&board->task_index, task_key(pid, ANY_BOOT));
+
+    if (index == MAP_ABSENT || !str_eq(name, str_of(board->task_names.items[index]))) {
+        index = board->task_names.count;
+        vec_push(&board->task_names, source_text(out, name));
+    }
+    map_put(&board->task_index, task_key(pid, ANY_BOOT), index);
+    map_put(&board->task_index, task_key(pid, board->boot), index);
+}
+
+const char *board_task(const struct board *board, int64_t pid, int64_t boot)
+{
+    size_t index = map_get(&board->task_index, task_key(pid, boot));
 
     return index == MAP_ABSENT ? NULL : board->task_names.items[index];
 }

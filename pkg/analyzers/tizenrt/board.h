@@ -4,6 +4,8 @@
 
 #include "analyzers/common/symbols.h"
 
+enum { ANY_BOOT = -1 };
+
 struct board {
     struct symbols *symbols; /* Or NULL. */
     int64_t boot;
@@ -13,8 +15,8 @@ struct board {
 };
 
 void board_name_task(struct board *board, int64_t pid, str name, struct source *out);
-/* The last name that the log gave, or NULL. */
-const char *board_task(const struct board *board, int64_t pid);
+/* The last name that the log gave in that boot, or NULL. */
+const char *board_task(const struct board *board, int64_t pid, int64_t boot);
 void board_place(struct board *board, str name, uint64_t start, uint64_t size, struct source *out);
 
 /* The log may place a binary only after it names an address there, so ask these at its end. */

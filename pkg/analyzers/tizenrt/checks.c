@@ -52,32 +52,71 @@ static void add_broken(int64_t count, int64_t line, int64_t boot, struct source 
 
 void checks_end_table(struct checks *checks, struct source *out)
 {
-    if (checks->needs_ending)
-        source_problem(out, PROBLEM_TRUNCATED, checks->table_line,
+    if (checks->needs_ending || checks->awaited_line)
+        source_problem(out, PROBLEM_TRUNCATED,
+                       checks->needs_ending ? checks->table_line : checks->awaited_line,
                        "a mem_leak report ends before its totals, so leaks may be missing; capture "
                        "the console until the command has finished");
-    checks->table_line = checks->leak_rows = checks->broken_rows = 0;
+    checks->awaited_line = checks->table_line = checks->leak_rows = checks->broken_rows = 0;
     checks->needs_ending = false;
     checks->heap = NULL;
 }
 
-/* "app1 :", then "Type   |    Addr    | Size(byte) |    Owner   | PID" */
+bool checks_are_open(const struct checks *checks, int64_t line)
+{
+    enum { LINES_BEFORE_A_NAME = 4 };
+
+    return checks->table_line || checks->leak_rows || checks->broken_rows ||
+           (checks->last_line && line - checks->last_line <= LINES_BEFORE_A_NAME);
+}
+
+/* "app1 :", also after the name of the function that prints it. Or NULL. */
+static const char *heap_named(str text, struct source *out)
+{
+    str name = str_trim(text), before = {0};
+
+    if (!str_take_suffix(&name, S(" :")))
+        return NULL;
+    str_cut_last(name, S(" "), &before, &name);
+    if (before.len && !str_ends(before, S(":")))
+        return NULL;
+    return str_eq(name, S("Kernel")) ? "kernel" : source_text(out, name);
+}
+
+/* The command, or the name of the next heap: either promises a result. */
+static bool read_promise(struct checks *checks, const struct line *line, struct source *out)
+{
+    str rest = line->text;
+    const char *heap = NULL;
+
+    if (pattern_find(&rest, "TASH>>mem_leak")) {
+        if (mention_only(line->text, rest) || str_contains(rest, S("-")) ||
+            str_starts(rest, S("_")))
+            return false;
+        checks_end_table(checks, out);
+    } else if (checks->table_line || !checks_are_open(checks, line->number) ||
+               !(heap = heap_named(rest, out))) {
+        return false;
+    }
+    checks->heap = heap;
+    checks->awaited_line = checks->last_line = line->number;
+    return true;
+}
+
+/* "Type   |    Addr    | Size(byte) |    Owner   | PID" */
 static bool read_heading(struct checks *checks, const struct line *line, struct source *out)
 {
+    const char *heap = checks->awaited_line ? checks->heap : NULL;
     str rest = line->text;
 
     if (!pattern_find(&rest, "Type   |%sSize%sOwner", NULL, NULL) || mention_only(line->text, rest))
         return false;
+    checks->awaited_line = 0;
     checks_end_table(checks, out);
     checks->table_line = line->number;
     /* The first version had no PIDs and no totals. */
-    checks->needs_ending = str_contains(rest, S("PID"));
-
-    str name = str_trim(line->previous(line));
-    if (str_take_suffix(&name, S(" :"))) {
-        str_cut_last(name, S(" "), NULL, &name);
-        checks->heap = str_eq(name, S("Kernel")) ? "kernel" : source_text(out, name);
-    }
+    checks->needs_ending = str_contains(rest, S("PID")) || str_contains(line->text, S("(byte)"));
+    checks->heap = heap ? heap : heap_named(line->previous(line), out);
     return true;
 }
 
@@ -139,13 +178,15 @@ static bool read_totals(struct checks *checks, const struct line *line, int64_t 
                        leaks, checks->leak_rows);
     if (broken > checks->broken_rows)
         add_broken(broken - checks->broken_rows, line->number, boot, out);
+    checks->awaited_line = 0;
+    checks->last_line = line->number;
     /* A clean heap has no table, so this line ends none. */
     checks->needs_ending &= !leaks && !broken && checks->leak_rows;
     checks_end_table(checks, out);
     return true;
 }
 
-static bool read_refusal(const struct line *line, struct source *out)
+static bool read_refusal(struct checks *checks, const struct line *line, struct source *out)
 {
     static const struct {
         const char *pattern, *remedy;
@@ -154,6 +195,7 @@ static bool read_refusal(const struct line *line, struct source *out)
         {"hash table memory alloc is failed.", "leave the checker more free memory"},
         {"mem_leak_checker is already running.", "let one check finish before the next"},
         {"Can't found heap, bin name:", "see that the binary is loaded"},
+        {"TASH: cmd (mem_leak) not registered", "build with CONFIG_MEM_LEAK_CHECKER"},
         {"Fail to launch MEMORY LEAK CHECKER.", "leave the checker more free memory"},
     };
 
@@ -161,6 +203,7 @@ static bool read_refusal(const struct line *line, struct source *out)
         str rest = line->text;
 
         if (pattern_find(&rest, refusals[i].pattern, NULL) && !mention_only(line->text, rest)) {
+            checks->awaited_line = 0;
             source_saw(out, &tizenrt_analyzer.tool);
             source_problem(out, PROBLEM_INCONCLUSIVE, line->number,
                            "the mem_leak check did not run; %s", refusals[i].remedy);
@@ -202,7 +245,7 @@ bool checks_read(struct checks *checks, const struct line *line, int64_t boot, s
 
     return read_totals(checks, line, boot, out) || has_leaks || read_heading(checks, line, out) ||
            read_broken(checks, line, boot, out) || read_walk(checks, line, boot, out) ||
-           read_refusal(line, out);
+           read_refusal(checks, line, out) || read_promise(checks, line, out);
 }
 
 static void add_finding(const struct leak *it, const struct board *board, struct source *out)
@@ -244,7 +287,7 @@ void checks_finish(struct checks *checks, const struct board *board, struct sour
         TABLE_ROW(table, cell_text(it->heap), cell_text(address_text(it->address, &out->arena)),
                   cell_whole(it->bytes), cell_text(address_text(it->owner, &out->arena)),
                   cell_text(board_site(board, it->owner, it->boot, out)), cell_whole(it->pid),
-                  cell_text(board_task(board, it->pid)), cell_whole(it->line));
+                  cell_text(board_task(board, it->pid, it->boot)), cell_whole(it->line));
     }
     vec_release(&checks->leaks);
     map_release(&checks->seen);

@@ -107,7 +107,7 @@ static struct cell fragmentation_of(const struct failure *it)
 static void describe(struct buf *text, const struct failure *it, const struct board *board)
 {
     struct cell fragmentation = fragmentation_of(it);
-    const char *task = board_task(board, (int64_t)it->dump.top_pid.id);
+    const char *task = board_task(board, (int64_t)it->dump.top_pid.id, it->boot);
 
     buf_printf(text, "A request for %s",
                it->requested_bytes < 0 ? "an unknown size" : units_bytes(it->requested_bytes).text);
@@ -213,7 +213,7 @@ static void add_largest(const struct failure *it, const struct board *board, str
         TABLE_ROW(source_table(out, &tizenrt_largest_table, NULL), cell_whole(block->bytes),
                   cell_whole(block->pid), cell_text(address_text(block->owner, &out->arena)),
                   cell_text(source_format(out, "0x%" PRIx64, block->address)),
-                  cell_text(board_task(board, block->pid)),
+                  cell_text(board_task(board, block->pid, it->boot)),
                   cell_text(board_site(board, block->owner, it->boot, out)));
 }
 

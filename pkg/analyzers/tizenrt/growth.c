@@ -134,7 +134,7 @@ void rises_add_tables(struct rises *rises, const struct board *board, struct sou
                   it->is_owner ? cell_text(address_text(holder->id, &out->arena))
                                : cell_whole((int64_t)holder->id),
                   cell_text(it->is_owner ? board_site(board, holder->id, it->boot, out)
-                                         : board_task(board, (int64_t)holder->id)),
+                                         : board_task(board, (int64_t)holder->id, it->boot)),
                   cell_whole(holder->first_bytes), cell_whole(holder->last_bytes),
                   cell_whole(gain_of(holder)), cell_whole(holder->rises));
     }

@@ -206,7 +206,8 @@ static bool read_alive(struct summaries *summaries, str row, struct board *board
 
     const int64_t *heap = &values[summaries->heap_column];
     board_name_task(board, values[0], str_trim(str_take_field(&row, '(')), out);
-    TABLE_ROW(summaries->alive, cell_whole(values[0]), cell_text(board_task(board, values[0])),
+    TABLE_ROW(summaries->alive, cell_whole(values[0]),
+              cell_text(board_task(board, values[0], board->boot)),
               cell_whole(values[summaries->stack_column]), cell_whole(heap[0]),
               cell_whole(heap[1]));
     growth_add(&summaries->tasks, growth_holder(&summaries->tasks, (uint64_t)values[0]),

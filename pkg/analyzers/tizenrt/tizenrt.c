@@ -105,14 +105,16 @@ static bool read_blocks(struct state *it, str *text, int64_t line, struct source
     return has_any;
 }
 
-/* A header whose first line was overwritten still has its function's name. */
+/* A header whose first lines were overwritten still has its function's name. */
 static bool read_header(struct state *it, const struct line *line, str text, struct source *out)
 {
     struct failure *failure = open_failure(it);
     str rest = text;
 
-    if (pattern_find(&rest, "- requested size %g", NULL) &&
-        (!failure || (failure->requested_bytes != NUMBER_NONE && !it->awaits_header))) {
+    bool is_first = pattern_find(&rest, "- requested size %g", NULL) &&
+                    (!failure || (failure->requested_bytes != NUMBER_NONE && !it->awaits_header));
+    if (is_first || ((!failure || it->dumps.heap) && line->triggers &&
+                     pattern_find(&rest, "- total free size%s: %g", NULL, NULL))) {
         if (!str_contains(text, S("mm_manage_alloc_fail")) || mention_only(line->text, rest))
             return false;
         failure = begin_failure(it, HEAP_UNKNOWN, line->number, out);
@@ -188,7 +190,8 @@ static bool read_lone_failure(struct state *it, const struct line *line, struct 
 
     bool is_old = str_cut(line->text, S("Allocation failed, size "), &before, &rest) &&
                   is_from_allocator(line->text, str_skip(line->text, before.len)) &&
-                  pattern_take(&rest, "%g%$", &bytes);
+                  pattern_take(&rest, "%g", &bytes) &&
+                  (str_trim(before).len || !str_trim(rest).len);
     if (!(is_old || pattern_find(&rest, "Because of mm_allocnode, %g cannot be", &bytes) ||
           pattern_find(&rest, "Fail to call mm_manage_allocfail, errno %d", NULL)) ||
         mention_only(line->text, rest))
@@ -287,15 +290,14 @@ static bool read_line(struct state *it, const struct line *line, struct source *
     read_boundary(it, line, out);
     /* What other tasks print around a dump has none of the marks of its lines. */
     if (!line->triggers && !it->summaries.listing && it->dumps.heap && !it->dumps.region.is_open &&
-        !it->checks.table_line && !str_contains(text, S("|")) && !str_contains(text, S("#")) &&
-        !str_contains(text, S("*")))
+        !checks_are_open(&it->checks, line->number) && !str_contains(text, S("|")) &&
+        !str_contains(text, S("#")) && !str_contains(text, S("*")))
         return false;
     if (line->triggers && (read_lone_failure(it, line, out) || read_assert(it, line, out) ||
                            read_placement(it, text, out)))
         return true;
 
-    bool is_ours = (line->triggers || it->checks.table_line || it->checks.leak_rows ||
-                    it->checks.broken_rows) &&
+    bool is_ours = (line->triggers || checks_are_open(&it->checks, line->number)) &&
                    checks_read(&it->checks, line, it->board.boot, out);
     return read_dump(it, line, out) || is_ours || read_summary(it, line, out);
 }
@@ -370,7 +372,7 @@ static const struct metric metrics[] = {
 /* clang-format off */
 static const char *const triggers[] = {
     /* Failures */
-    "Allocation failed", "- requested size ", "mm_allocnode, ", "mm_manage_allocfail",
+    "Allocation failed", "- requested size ", "- total free size", "mm_allocnode, ", "mm_manage_allocfail",
     /* Tables and summaries */
     "REGION #0 Start=", "MemAddr |   Size", "MemAddr    Size", "MemAddr=0x", "Usages (Size in", "Summary of Total Heap",
     "Heap Alloation Summary", "Heap Allocation Summary", " heap memory usage", " HEAP INFORMATION",
@@ -381,7 +383,7 @@ static const char *const triggers[] = {
     "0 BROKENS.", "1 BROKENS.", "2 BROKENS.", "3 BROKENS.", "4 BROKENS.",
     "5 BROKENS.", "6 BROKENS.", "7 BROKENS.", "8 BROKENS.", "9 BROKENS.",
     "Heap start = 0x", " corruption detected", "Available buffer size (", "hash table memory alloc",
-    "mem_leak_checker is", "Can't found heap", "MEMORY LEAK CHECKER",
+    "mem_leak_checker is", "Can't found heap", "MEMORY LEAK CHECKER", "TASH>>mem_leak", "cmd (mem_leak)",
     /* Boundaries */
     "TASH>>heapinfo", "Board will Reboot now", "ROM:[V1.1]",
     NULL};

@@ -108,9 +108,10 @@ void usage_add_tables(const struct usage *usage, const struct board *board, stru
     int64_t total = shares_bytes(&usage->pids);
 
     VEC_EACH (const struct share, it, &usage->pids.list)
-        TABLE_ROW(pids, cell_whole((int64_t)it->id), cell_text(board_task(board, (int64_t)it->id)),
-                  cell_whole(it->count), cell_whole(it->bytes), cell_share(it->bytes, total),
-                  cell_whole(it->stack_bytes), cell_whole(it->bytes - it->stack_bytes));
+        TABLE_ROW(pids, cell_whole((int64_t)it->id),
+                  cell_text(board_task(board, (int64_t)it->id, ANY_BOOT)), cell_whole(it->count),
+                  cell_whole(it->bytes), cell_share(it->bytes, total), cell_whole(it->stack_bytes),
+                  cell_whole(it->bytes - it->stack_bytes));
     VEC_EACH (const struct share, it, &usage->owners.list)
         TABLE_ROW(owners, cell_text(address_text(it->id, &out->arena)),
                   cell_text(board_site(board, it->id, board->boot, out)), cell_whole(it->count),
