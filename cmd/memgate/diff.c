@@ -5,8 +5,8 @@
 #include "analyzers/registry.h"
 #include "gate/gate.h"
 #include "input/input.h"
-#include "report/diff.h"
-#include "report/item.h"
+#include "report/diff/diff.h"
+#include "report/summary/item.h"
 #include "setup.h"
 #include "terminal.h"
 

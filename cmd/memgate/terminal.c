@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "report/job_log.h"
+#include "report/formats/job_log.h"
 
 static bool write_inert(int fd, struct buf *text, struct error *err)
 {

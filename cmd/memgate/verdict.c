@@ -8,9 +8,9 @@
 #include "base/pool.h"
 #include "output.h"
 #include "overview.h"
-#include "report/console.h"
-#include "report/github.h"
-#include "report/summarise.h"
+#include "report/formats/console.h"
+#include "report/formats/github.h"
+#include "report/summary/summary.h"
 #include "terminal.h"
 #include "terms.h"
 

@@ -10,7 +10,7 @@
 #include "base/nearest.h"
 #include "base/pool.h"
 #include "model/results.h"
-#include "report/markup.h"
+#include "report/formats/markup.h"
 
 struct write_task {
     const struct summary *summary;

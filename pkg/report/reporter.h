@@ -1,6 +1,6 @@
 /*
  * A reporter turns a judged run into files. To add one, define `const struct reporter
- * NAME_reporter` in a file of this folder, and add its line to reporter.c. It is then a value of
+ * NAME_reporter` in a file of formats/, and add its line to reporter.c. It is then a value of
  * --format, and its files are written, replaced and passed over as input like all the others.
  *
  * Reporters only read the summary and its run, so they all work at once.
@@ -9,7 +9,7 @@
 #define MEMGATE_REPORT_REPORTER_H
 
 #include "base/error.h"
-#include "report/summary.h"
+#include "report/summary/summary.h"
 
 struct report_file {
     const char *name;

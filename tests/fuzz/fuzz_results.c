@@ -2,9 +2,9 @@
 #include "fuzz.h"
 
 #include "model/results.h"
-#include "report/console.h"
+#include "report/formats/console.h"
 #include "report/reporter.h"
-#include "report/summarise.h"
+#include "report/summary/summary.h"
 
 static void report(const struct run *run)
 {

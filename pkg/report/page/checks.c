@@ -3,7 +3,7 @@
 
 #include "report/page/sections.h"
 #include "report/page/svg.h"
-#include "report/phrases.h"
+#include "report/summary/phrases.h"
 
 #define BYTES_OF_A_LIST (256 * KIB)
 

@@ -1,10 +1,7 @@
 /* A card for each subject's figure that matters: what grew, since when, and the peak's stacks. */
-#include "report/page/flame.h"
+#include "report/page/charts.h"
 #include "report/page/sections.h"
-#include "report/page/tables.h"
-#include "report/page/trend.h"
-#include "report/part_blame.h"
-#include "report/phrases.h"
+#include "report/summary/phrases.h"
 
 #define BYTES_OF_CARDS (1024 * KIB)
 enum { MOST_PARTS = 5, OPEN_CARDS = 2 };

@@ -1,6 +1,6 @@
 /* A card for each finding. Past the first share of bytes, a card has only its stack's files. */
 #include "report/page/sections.h"
-#include "report/phrases.h"
+#include "report/summary/phrases.h"
 
 #define BYTES_WITH_STACKS (2048 * KIB)
 #define BYTES_OF_CARDS (3584 * KIB)

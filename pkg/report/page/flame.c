@@ -1,8 +1,8 @@
-#include "report/page/flame.h"
+#include "report/page/charts.h"
 
 #include "base/hash.h"
 #include "report/page/svg.h"
-#include "report/phrases.h"
+#include "report/summary/phrases.h"
 
 enum { ROW = 20, DEEPEST = 40, MOST_BOXES = 600, MOST_LISTED = 30, LONGEST_NAME = 120 };
 #define NARROWEST_PERCENT 0.4

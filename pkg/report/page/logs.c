@@ -1,7 +1,7 @@
 /* Each log's analysis, and the list of all files. */
+#include "report/page/charts.h"
 #include "report/page/sections.h"
-#include "report/page/tables.h"
-#include "report/phrases.h"
+#include "report/summary/phrases.h"
 
 #define BYTES_OF_ANALYSES (1280 * KIB)
 #define BYTES_OF_LIST (256 * KIB)

@@ -1,7 +1,7 @@
 /* The run's metrics: their trends, and the table of them all. */
+#include "report/page/charts.h"
 #include "report/page/sections.h"
-#include "report/page/trend.h"
-#include "report/phrases.h"
+#include "report/summary/phrases.h"
 
 /* A run's peak is that of one subject, and both charts must name the same run. */
 static int64_t rising_since(const struct run *run, const struct run_metric *figures)

@@ -2,8 +2,8 @@
 #include "base/template.h"
 #include "base/version.h"
 #include "report/page/sections.h"
-#include "report/phrases.h"
 #include "report/reporter.h"
+#include "report/summary/phrases.h"
 
 #define PROLOGUE "<!DOCTYPE html>\n<!-- memgate report -->\n"
 

@@ -1,6 +1,6 @@
 #include "report/page/parts.h"
 
-#include "report/phrases.h"
+#include "report/summary/phrases.h"
 
 enum { MOST_FRAMES = 32, LONGEST_NAME = 400, LONGEST_OPTION = 30, COLUMNS_OF_A_WIDE_TABLE = 9 };
 

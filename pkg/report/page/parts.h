@@ -2,10 +2,10 @@
 #ifndef MEMGATE_REPORT_PAGE_PARTS_H
 #define MEMGATE_REPORT_PAGE_PARTS_H
 
-#include "report/failure_groups.h"
-#include "report/item.h"
-#include "report/markup.h"
-#include "report/next_step.h"
+#include "report/formats/markup.h"
+#include "report/summary/failure_groups.h"
+#include "report/summary/item.h"
+#include "report/summary/next_step.h"
 
 enum { MOST_PAGE_COLUMNS = 72, MOST_FIGURES_ON_A_PAGE = 12 };
 

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 #include "report/page/svg.h"
-#include "report/phrases.h"
+#include "report/summary/phrases.h"
 
 enum { TOP = 22, HEIGHT = 140, BOTTOM = TOP + HEIGHT, X_TICKS = 5, MOST_DOTS = 100 };
 enum { MOST_MARKS = 4, LONGEST_MARK = 24, ROOM_FOR_A_MARK = 45 };

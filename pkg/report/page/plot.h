@@ -3,7 +3,7 @@
 #define MEMGATE_REPORT_PAGE_PLOT_H
 
 #include "model/tool.h"
-#include "report/markup.h"
+#include "report/formats/markup.h"
 
 struct plot_point {
     double x;                /* Rises from point to point. */

@@ -1,6 +1,6 @@
 /* The table of subjects: how each ended, its findings and its main figures. */
 #include "report/page/sections.h"
-#include "report/phrases.h"
+#include "report/summary/phrases.h"
 
 #define BYTES_OF_ROWS (768 * KIB)
 enum { MOST_METRICS = 4, SHORT_NAME = 24, LONGEST_NAME = 200, LONGEST_TITLE = 80 };

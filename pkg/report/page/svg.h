@@ -5,7 +5,7 @@
 #ifndef MEMGATE_REPORT_PAGE_SVG_H
 #define MEMGATE_REPORT_PAGE_SVG_H
 
-#include "report/markup.h"
+#include "report/formats/markup.h"
 
 #define SVG_BLUE "#3b76d6"
 #define SVG_GREY "#8b94a3"

@@ -1,11 +1,11 @@
-#include "report/page/tables.h"
+#include "report/page/charts.h"
 
 #include <math.h>
 
 #include "report/page/plot.h"
 #include "report/page/svg.h"
-#include "report/phrases.h"
-#include "report/table_view.h"
+#include "report/summary/phrases.h"
+#include "report/summary/table_view.h"
 
 enum { MOST_ROWS = 100, MOST_POINTS = 400, MOST_SLICES = 512, LONGEST_CELL = 200 };
 /* A series is folded away behind its chart if it is long, or says no more than the chart. */

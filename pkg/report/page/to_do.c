@@ -1,6 +1,6 @@
 /* The first screen: every kind of fault with its advice, and then the steps that serve them all. */
 #include "report/page/sections.h"
-#include "report/phrases.h"
+#include "report/summary/phrases.h"
 
 /* What a window of 800 pixels has room for, between the banner and the steps. */
 enum { LINES = 23, ADVICE_WIDTH = 115, LINES_OF_A_NOTICE = 3, LONGEST_TITLE = 200 };

@@ -1,10 +1,10 @@
-#include "report/page/trend.h"
+#include "report/page/charts.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 #include "report/page/plot.h"
-#include "report/phrases.h"
+#include "report/summary/phrases.h"
 
 #define LEAST_RISE 0.01
 

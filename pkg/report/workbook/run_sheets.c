@@ -1,6 +1,6 @@
 /* The sheets of what the gate made of a run. */
-#include "report/item.h"
-#include "report/phrases.h"
+#include "report/summary/item.h"
+#include "report/summary/phrases.h"
 #include "report/workbook/sheets.h"
 
 enum { MOST_FINDINGS = 25000, MOST_SUBJECT_ROWS = 50000 };

@@ -2,7 +2,7 @@
 #ifndef MEMGATE_REPORT_WORKBOOK_SHEETS_H
 #define MEMGATE_REPORT_WORKBOOK_SHEETS_H
 
-#include "report/summary.h"
+#include "report/summary/summary.h"
 #include "report/workbook/xlsx_writer.h"
 
 enum { MOST_SHEET_ROWS = 100000 };

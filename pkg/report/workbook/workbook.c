@@ -1,10 +1,10 @@
 /* report.xlsx, and the workbook of `show --export`. */
 #include "report/workbook/workbook.h"
 
-#include "report/item.h"
-#include "report/next_step.h"
-#include "report/phrases.h"
 #include "report/reporter.h"
+#include "report/summary/item.h"
+#include "report/summary/next_step.h"
+#include "report/summary/phrases.h"
 #include "report/workbook/sheets.h"
 
 #define CONTENTS "Contents"

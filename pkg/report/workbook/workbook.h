@@ -3,7 +3,7 @@
 #define MEMGATE_REPORT_WORKBOOK_WORKBOOK_H
 
 #include "base/error.h"
-#include "report/summary.h"
+#include "report/summary/summary.h"
 
 /* A sheet for each table of `sheets`, and then the run's own. */
 bool workbook_export(const struct source *sheets, const struct summary *summary, const char *path,

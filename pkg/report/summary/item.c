@@ -1,0 +1,317 @@
+#include "report/summary/item.h"
+
+#include "report/summary/phrases.h"
+
+enum { LONGEST_TITLE = 200, LONGEST_NAME = 120, MOST_PLACES = 3, MOST_FIGURES = 5, MOST_PARTS = 3 };
+
+enum tone item_tone(const struct item *item)
+{
+    if (item->listed) {
+        const struct finding *finding = item->listed->finding;
+
+        if (finding->fails || item->listed->is_over_budget)
+            return TONE_BAD;
+        if (finding->cause->kind == KIND_NOTE || finding->status == FINDING_KNOWN ||
+            finding->status == FINDING_SUPPRESSED)
+            return TONE_PLAIN;
+        return finding->status == FINDING_FIXED ? TONE_GOOD : TONE_DOUBTFUL;
+    }
+    if (item->kind == ITEM_ALLOWED || (item->kind == ITEM_BASELINE && !item->check->status))
+        return TONE_PLAIN;
+    return item->kind == ITEM_LIMIT ? TONE_BAD : TONE_DOUBTFUL;
+}
+
+const char *item_noun(enum item_kind kind)
+{
+    static const char *const nouns[ITEM_KIND_COUNT] = {
+        "notice",  "broken limit",  "finding",       "problem",
+        "warning", "baseline note", "grown subject", "allowed problem"};
+
+    return nouns[kind];
+}
+
+size_t item_most_shown(enum item_kind kind)
+{
+    static const size_t most[ITEM_KIND_COUNT] = {
+        [ITEM_NOTICE] = 3,   [ITEM_PROBLEM] = 3, [ITEM_WARNING] = 2,
+        [ITEM_BASELINE] = 8, [ITEM_GROWTH] = 2,  [ITEM_ALLOWED] = 1};
+
+    return most[kind];
+}
+
+void item_add_label(struct buf *out, const struct item *item)
+{
+    static const char *const labels[ITEM_KIND_COUNT] = {"Notice",  "Limit",    NULL,   "Problem",
+                                                        "Warning", "Baseline", "Grew", "Allowed"};
+
+    if (item->listed)
+        phrase_standing(out, item->listed->finding);
+    else if (item->kind == ITEM_BASELINE && item->check->status)
+        buf_add(out, str_of(labels[ITEM_WARNING]));
+    else if (item->figure && item->figure->metric->combine == COMBINE_MIN)
+        buf_add(out, S("Fell"));
+    else
+        buf_add(out, str_of(labels[item->kind]));
+}
+
+bool item_needs_method(const struct subject_figure *figure)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < figure->subject->figure_count; i++)
+        count += figure->subject->figures[i].metric == figure->metric;
+    return count > 1 && figure->method;
+}
+
+void item_add_figure(struct buf *out, const struct subject_figure *figure)
+{
+    const struct metric *metric = figure->metric;
+    bool is_unproven = figure->subject->outcome == OUTCOME_CUT_SHORT;
+
+    phrase_shortened(out, figure->subject->name, LONGEST_NAME);
+    if (item_needs_method(figure))
+        buf_printf(out, " (%s)", figure->method);
+    if (metric->verb && !is_unproven)
+        buf_printf(out, " %s ", metric->verb);
+    else
+        buf_printf(out, ": %s is ", metric->name);
+    phrase_value(out, metric, figure->value, is_unproven);
+    if (figure->accepted == NUMBER_NONE)
+        return;
+    buf_add(out, S(", "));
+    phrase_change(out, metric, figure->value, figure->accepted, is_unproven);
+    buf_printf(out, " against %s%s", figure->is_unmatched ? "the worst accepted figure, " : "",
+               metric_figure(metric, figure->accepted).text);
+}
+
+static void add_part(struct buf *out, const struct subject_figure *figure,
+                     const struct grown_part *growth)
+{
+    buf_printf(out, "%s%s in ", figure_has_earlier_parts(figure) ? "+" : "",
+               units_bytes(growth->bytes).text);
+    phrase_shortened(out, growth->part->name, LONGEST_TITLE);
+}
+
+/* A subject that is only named after its log adds nothing to the log's name. */
+static bool is_named_by_log(const char *subject, const char *log)
+{
+    return !subject || str_ends(str_of(log), str_of(subject)) ||
+           (strchr(subject, '.') && strstr(log, subject));
+}
+
+/* The subject and the log are named once, also when the message starts with one of them. */
+static void add_problem(struct buf *out, const struct problem *problem)
+{
+    str message = str_of(problem->message);
+    bool names_subject = !is_named_by_log(problem->subject, problem->source) &&
+                         !str_starts(message, str_of(problem->subject));
+
+    buf_printf(out, "%s: ", problem_kind_names[problem->kind]);
+    if (names_subject) {
+        phrase_shortened(out, problem->subject, LONGEST_NAME);
+        buf_add(out, S(" ("));
+    }
+    if (names_subject || problem->line || !str_starts(message, str_of(problem->source))) {
+        phrase_place(out, problem->source, problem->line);
+        buf_add(out, names_subject ? S("): ") : S(": "));
+    }
+    buf_add(out, message);
+}
+
+void item_add_text(struct buf *out, const struct item *item)
+{
+    struct grown_part growth;
+
+    if (item->check) {
+        buf_add(out, str_of(item->check->message));
+    } else if (item->listed) {
+        phrase_shortened(out, item->listed->title, LONGEST_TITLE);
+        buf_add(out, S(", "));
+        phrase_amount(out, item->listed->finding);
+    } else if (item->problem) {
+        add_problem(out, item->problem);
+    } else {
+        item_add_figure(out, item->figure);
+        if (subject_figure_growth(item->figure, &growth, 1)) {
+            buf_add(out, S(": "));
+            add_part(out, item->figure, &growth);
+        }
+    }
+}
+
+void item_add_subjects(struct buf *out, const struct listed_finding *listed)
+{
+    if (!listed->finding->place_count || !listed->finding->places->subject)
+        return;
+    phrase_shortened(out, listed->finding->places->subject->name, LONGEST_NAME);
+    if (listed->subject_count > 1)
+        buf_printf(out, " and %s more", units_count((int64_t)listed->subject_count - 1).text);
+}
+
+void item_add_origin(struct buf *out, const struct summary *summary,
+                     const struct listed_finding *listed)
+{
+    const struct finding *finding = listed->finding;
+
+    if (finding->cause->blame.file) {
+        buf_add(out, out->len ? S(" · ") : S(""));
+        checkout_add_location(summary->checkout, &finding->cause->blame, out);
+    }
+    if (!finding->place_count)
+        return;
+    buf_add(out, out->len ? S(" · ") : S(""));
+    if (finding->places->subject)
+        item_add_subjects(out, listed);
+    else
+        phrase_place(out, finding->places->source->name, 0);
+}
+
+bool item_is_older(const struct run *run, const struct finding *finding)
+{
+    return finding->since_run && finding->since_run != run->number && run->history.count;
+}
+
+void item_add_since(struct buf *out, const struct run *run, const struct finding *finding,
+                    const char *joint)
+{
+    if (!item_is_older(run, finding))
+        return;
+    buf_add(out, str_of(joint));
+    /* "Since" would date a grown finding's growth, and claim that one which is gone is there. */
+    buf_add(out, finding->status == FINDING_GROWN || !finding->place_count ? S("first seen in ")
+                                                                           : S("since "));
+    run_add_name(out, run, finding->since_run);
+}
+
+void item_add_where(struct buf *out, const struct summary *summary, const struct item *item)
+{
+    const struct finding *finding = item->listed ? item->listed->finding : NULL;
+
+    if (!finding || !finding->place_count)
+        return;
+    if (finding->cause->blame.file) {
+        buf_add(out, S("at "));
+        checkout_add_location(summary->checkout, &finding->cause->blame, out);
+        buf_add(out, S(", "));
+    }
+
+    const struct place *place = finding->places;
+    bool names_subject =
+        place->subject && (item->listed->subject_count > 1 ||
+                           !is_named_by_log(place->subject->name, place->source->name));
+    buf_add(out, S("in "));
+    if (names_subject) {
+        item_add_subjects(out, item->listed);
+        buf_add(out, S(" ("));
+    }
+    phrase_place(out, place->source->name, place->occurrence->line);
+    buf_add(out, names_subject ? S(")") : S(""));
+    item_add_since(out, summary->run, finding, ", ");
+}
+
+static void add_line(struct buf *out, str label, const char *text)
+{
+    if (!text)
+        return;
+    buf_add(out, label);
+    buf_add(out, str_of(text));
+    buf_add_char(out, '\n');
+}
+
+static void add_places(struct buf *out, const struct finding *finding)
+{
+    for (size_t i = 0; i < MIN(finding->place_count, MOST_PLACES); i++) {
+        const struct place *place = &finding->places[i];
+
+        buf_add(out, S("Log: "));
+        phrase_place(out, place->source->name, place->occurrence->line);
+        if (place->subject && !is_named_by_log(place->subject->name, place->source->name)) {
+            buf_add(out, S(", in "));
+            phrase_shortened(out, place->subject->name, LONGEST_NAME);
+        }
+        buf_add_char(out, '\n');
+    }
+    if (finding->place_count > MOST_PLACES)
+        buf_printf(out, "Log: and %zu more places\n", finding->place_count - MOST_PLACES);
+}
+
+static void add_finding_evidence(struct buf *out, const struct listed_finding *listed,
+                                 size_t most_frames)
+{
+    const struct cause *cause = listed->finding->cause;
+
+    add_line(out, S("What: "), cause->detail);
+    add_places(out, listed->finding);
+    for (size_t i = 0; most_frames && i < cause->stack_count; i++) {
+        buf_add(out, str_of(cause->stacks[i].title ? cause->stacks[i].title : "Stack"));
+        buf_add(out, S(":\n"));
+        phrase_frames(out, &cause->stacks[i], &cause->blame, most_frames);
+    }
+    add_line(out, S("Gate: "), listed->finding->remark);
+    for (const struct listed_finding *twin = listed->twin; twin; twin = twin->twin) {
+        buf_printf(out, "Also reported by %s: %s\n", twin->finding->cause->tool->title,
+                   twin->title);
+        add_places(out, twin->finding);
+    }
+}
+
+static void add_figure_evidence(struct buf *out, const struct run *run,
+                                const struct subject_figure *figure, size_t most_frames)
+{
+    struct grown_part parts[MOST_PARTS];
+    size_t count = subject_figure_growth(figure, parts, MOST_PARTS);
+
+    buf_add(out, S("Subject: "));
+    item_add_figure(out, figure);
+    if (figure->rising_since && figure->rising_since != run->number) {
+        buf_add(out, S(", rising since "));
+        run_add_name(out, run, figure->rising_since);
+    }
+    buf_add_char(out, '\n');
+    for (size_t i = 0; i < count; i++) {
+        buf_add(out, figure_has_earlier_parts(figure) ? S("Grew: ") : S("Holds: "));
+        add_part(out, figure, &parts[i]);
+        buf_add_char(out, '\n');
+        if (most_frames)
+            phrase_frames(out, &parts[i].part->stack, part_blame(parts[i].part), most_frames);
+    }
+}
+
+void item_add_evidence(struct buf *out, const struct run *run, const struct item *item,
+                       size_t most_frames)
+{
+    size_t figures = item->check ? item->check->figure_count : 0;
+
+    if (item->listed)
+        add_finding_evidence(out, item->listed, most_frames);
+    if (item->figure)
+        add_figure_evidence(out, run, item->figure, most_frames);
+    for (size_t i = 0; i < MIN(figures, MOST_FIGURES); i++)
+        add_figure_evidence(out, run, item->check->figures[i], most_frames);
+    if (figures > MOST_FIGURES)
+        buf_printf(out, "Subject: and %zu more\n", figures - MOST_FIGURES);
+}
+
+struct frame item_place_to_annotate(const struct summary *summary, const struct item *item)
+{
+    struct grown_part growth;
+
+    if (item->listed)
+        return checkout_frame_to_annotate(summary->checkout, item->listed->finding->cause);
+    if (!item->check)
+        return (struct frame){0};
+
+    struct frame rule = {.file = item->check->policy_line ? summary->run->policy_path : NULL,
+                         .line = item->check->policy_line};
+    if (checkout_path(summary->checkout, rule.file))
+        rule.file = checkout_path(summary->checkout, rule.file);
+    if (!item->check->figure_count || !subject_figure_growth(item->check->figures[0], &growth, 1))
+        return rule;
+
+    const struct frame *blame = part_blame(growth.part);
+    if (!blame || !blame->file)
+        return rule;
+    return checkout_frame_to_annotate(
+        summary->checkout,
+        &(struct cause){.blame = *blame, .stacks = &growth.part->stack, .stack_count = 1});
+}

@@ -1,0 +1,305 @@
+#include "report/summary/next_step.h"
+
+#include "base/text.h"
+#include "report/summary/phrases.h"
+
+enum { LONGEST_NAME = 250 };
+
+static bool has_stacks(const struct subject *subject)
+{
+    for (size_t i = 0; i < subject->figure_count; i++) {
+        if (subject->figures[i].breakdown_count)
+            return true;
+    }
+    return false;
+}
+
+static const char *advice_on_rule(const struct check *check)
+{
+    const struct subject_figure *figure = check->figure_count ? check->figures[0] : NULL;
+    struct grown_part growth;
+
+    if (check->is_minimum)
+        return "Bring it back up, or lower the rule's min.";
+    if (!check->is_increase)
+        return "Reduce the largest share first, or raise the rule's max.";
+    if (figure && subject_figure_growth(figure, &growth, 1))
+        return figure_has_earlier_parts(figure)
+                   ? "See what changed in the code that grew most, or in what calls it."
+                   : "The baseline has no stacks for it, so start at the code that holds most.";
+    if (figure && !has_stacks(figure->subject) &&
+        str_starts(str_of(check->metric->name), S("profile.")))
+        return "Its logs have no stacks to explain it; profile it with heaptrack, or with massif "
+               "and --detailed-freq=1.";
+    return "See what changed since the baseline; memgate diff OLD NEW compares two runs.";
+}
+
+const char *next_step_general_advice(const struct item *item)
+{
+    static const char *const by_kind[KIND_COUNT] = {
+        [KIND_LEAK] = "Free this memory on every path that drops its last pointer, error paths "
+                      "and early returns too.",
+        [KIND_OOM] = "See what held the memory at that moment; use less, or raise the limit.",
+        [KIND_ERROR] = "Mend the first error of a run first, as later ones often follow from it; "
+                       "start at the blamed line.",
+    };
+
+    return item->listed ? by_kind[item->listed->finding->cause->kind]
+                        : "Bring each figure back within its limit, or change its rule.";
+}
+
+const char *next_step_advice(const struct item *item)
+{
+    if (item->kind == ITEM_LIMIT && item->check->metric)
+        return advice_on_rule(item->check);
+    if (!item->listed || !item->listed->finding->place_count)
+        return NULL;
+
+    const char *own = item->listed->finding->cause->advice;
+    return own ? own : next_step_general_advice(item);
+}
+
+static const struct subject *subject_of(const struct item *item)
+{
+    if (item->listed && item->listed->finding->place_count)
+        return item->listed->finding->places->subject;
+    return item->kind == ITEM_LIMIT && item->check->figure_count ? item->check->figures[0]->subject
+                                                                 : NULL;
+}
+
+/* Of an item that has a subject. May be NULL. */
+static const struct source *log_of(const struct item *item)
+{
+    return item->listed ? item->listed->finding->places->source : item->check->figures[0]->source;
+}
+
+/* People paste the command into a shell, and the word comes from a log. */
+static void add_quoted(struct buf *out, const char *word, bool as_pattern)
+{
+    buf_add(out, as_pattern ? S("'^") : S("'"));
+    for (; *word; word++) {
+        if (as_pattern && strchr("\\^$.|?*+()[]{}", *word))
+            buf_add_char(out, '\\');
+        buf_add(out, *word == '\'' ? S("'\\''") : (str){word, 1});
+    }
+    buf_add(out, as_pattern ? S("$'") : S("'"));
+}
+
+/* These options take a regular expression, which would match longer names too. */
+static bool takes_pattern(const char *rerun)
+{
+    return str_ends(str_of(rerun), S(" -R")) || str_ends(str_of(rerun), S(" -run"));
+}
+
+static bool has_command(const struct item *item)
+{
+    const struct subject *subject = subject_of(item);
+
+    return subject && subject->rerun && strlen(subject->name) <= LONGEST_NAME;
+}
+
+static void add_command(struct buf *out, const struct subject *subject)
+{
+    /* An option is one of the test's own program. */
+    if (*subject->rerun == '-') {
+        const char *program = subject->program;
+
+        program = !program && subject->process ? subject->process->program : program;
+        add_quoted(out, program ? program : "TEST_PROGRAM", false);
+        buf_add_char(out, ' ');
+    }
+    buf_add(out, str_of(subject->rerun));
+    buf_add(out, str_ends(str_of(subject->rerun), S("=")) ? S("") : S(" "));
+    add_quoted(out, subject->name, takes_pattern(subject->rerun));
+}
+
+static bool has_subject(const struct item *item)
+{
+    return subject_of(item);
+}
+
+static bool can_accept(const struct item *item)
+{
+    return item->listed ? item->listed->finding->fails
+                        : item->kind == ITEM_LIMIT && item->check->is_increase;
+}
+
+static bool is_fixed_limit(const struct item *item)
+{
+    return item->kind == ITEM_LIMIT && item->check && item->check->metric &&
+           !item->check->is_increase;
+}
+
+static void add_accept_options(struct buf *out, const struct run *run, const struct item *item)
+{
+    if (run->baseline_use == BASELINE_NONE) {
+        buf_add(out, S("--accept --write-baseline memgate-baseline.json"));
+    } else if (run->baseline_use == BASELINE_ABSENT) {
+        buf_add(out, S("--accept"));
+    } else if (item->check) {
+        buf_printf(out, "--accept-only %s", item->check->metric->name);
+    } else {
+        for (const struct listed_finding *twin = item->listed; twin; twin = twin->twin) {
+            buf_add(out, twin == item->listed ? S("--accept-only ") : S(" --accept-only "));
+            buf_add(out, str_of(phrase_fingerprint(twin->finding).text));
+        }
+    }
+    /* Pipelines judge by a copy, so the path that was given may not be the one to write. */
+    if (run->has_written_baseline)
+        buf_add(out, S(" --write-baseline YOUR_BASELINE"));
+}
+
+/* Takes the code, if there is any. */
+static void add_step(struct steps *steps, struct step step, struct buf *code)
+{
+    if (code) {
+        step.code = arena_str(&steps->arena, buf_str(code)).ptr;
+        buf_release(code);
+    }
+    steps->list[steps->count++] = step;
+}
+
+#define AS_THIS_JOB "With this job's build and options, run "
+
+static void add_reproduction(struct steps *steps, const struct item *item, bool is_example)
+{
+    const struct subject *subject = subject_of(item);
+    struct step step = {"Reproduce", is_example ? AS_THIS_JOB "its test, as in " : AS_THIS_JOB};
+    struct buf text = {0};
+
+    if (has_command(item)) {
+        add_command(&text, subject);
+        add_step(steps, step, &text);
+        return;
+    }
+    if (is_example) {
+        buf_add(&text, S("what wrote its log"));
+    } else if (subject->is_test || !log_of(item)) {
+        phrase_shortened(&text, subject->name, LONGEST_NAME);
+    } else {
+        buf_add(&text, S("what wrote "));
+        phrase_place(&text, log_of(item)->name, 0);
+    }
+    step.before =
+        text_format(&steps->arena, AS_THIS_JOB "%s, and give the output to ", buf_cstr(&text));
+    buf_set(&text, S("memgate show"));
+    add_step(steps, step, &text);
+}
+
+/* If the item is an example, `example_of` says by what the others are named. */
+static void add_acceptance(struct steps *steps, const struct run *run, const struct item *item,
+                           const char *example_of)
+{
+    struct step step = {"Accept", "If it is intended, run memgate with "};
+    struct buf code = {0};
+
+    if (example_of && run->baseline_use == BASELINE_USED) {
+        step.before = text_format(&steps->arena, "If one is intended, give memgate its %s, as in ",
+                                  example_of);
+        step.after = " (or --accept for all)";
+    } else if (example_of) {
+        step.before = "If all are intended, run memgate with ";
+    }
+    add_accept_options(&code, run, item);
+    add_step(steps, step, &code);
+}
+
+static void add_suppression(struct steps *steps, const struct item *item, bool is_example)
+{
+    struct buf code = {0};
+
+    buf_add(&code, S("suppress: ["));
+    for (const struct listed_finding *twin = item->listed; twin; twin = twin->twin) {
+        buf_add(&code, S("{fingerprint: \""));
+        buf_add(&code, str_of(phrase_fingerprint(twin->finding).text));
+        buf_add(&code, twin->twin ? S("\", reason: say why}, ") : S("\", reason: say why}]"));
+    }
+    add_step(steps,
+             (struct step){"Suppress", is_example ? "Add its fingerprint to memgate.yml, as in "
+                                                  : "Add to memgate.yml: "},
+             &code);
+}
+
+#define FIXED_LIMIT "A max or a min cannot be accepted; change its rule."
+
+struct steps next_steps_of_item(const struct run *run, const struct item *item)
+{
+    struct steps steps = {0};
+
+    if (subject_of(item))
+        add_reproduction(&steps, item, false);
+    if (can_accept(item))
+        add_acceptance(&steps, run, item, NULL);
+    else if (is_fixed_limit(item))
+        add_step(&steps, (struct step){"Accept", FIXED_LIMIT}, NULL);
+    else if (item->listed && item->listed->is_over_budget)
+        add_step(&steps, (struct step){"Accept", "It passes when the limit that it broke does."},
+                 NULL);
+    if (item->listed)
+        add_suppression(&steps, item, false);
+    return steps;
+}
+
+/* Findings are tried before limits, since every step serves them. */
+static const struct item *first_failure(const struct summary *summary,
+                                        bool (*suits)(const struct item *))
+{
+    for (enum item_kind kind = ITEM_FINDING; kind >= ITEM_LIMIT; kind--) {
+        VEC_EACH (const struct item, item, &summary->items[kind]) {
+            if (suits(item))
+                return item;
+        }
+    }
+    return NULL;
+}
+
+struct steps next_steps_of_all(const struct summary *summary)
+{
+    size_t findings = summary->items[ITEM_FINDING].count;
+    size_t limits = summary->items[ITEM_LIMIT].count;
+    bool has_several = findings + limits > 1;
+    const struct item *to_run = first_failure(summary, has_command);
+    const struct item *to_accept = first_failure(summary, can_accept);
+    struct steps steps = {0};
+
+    to_run = to_run ? to_run : first_failure(summary, has_subject);
+    if (to_run)
+        add_reproduction(&steps, to_run, has_several);
+    if (to_accept) {
+        const char *name = to_accept->check ? "metric"
+                           : limits         ? "fingerprint or metric"
+                                            : "fingerprint";
+
+        add_acceptance(&steps, summary->run, to_accept, has_several ? name : NULL);
+    }
+    if (first_failure(summary, is_fixed_limit))
+        add_step(&steps, (struct step){to_accept ? "Limits" : "Accept", FIXED_LIMIT}, NULL);
+    if (findings)
+        add_suppression(&steps, summary->items[ITEM_FINDING].items, findings > 1);
+    return steps;
+}
+
+void next_steps_add_lines(struct buf *out, const struct steps *steps)
+{
+    for (const struct step *step = steps->list; step < steps->list + steps->count; step++) {
+        const char *parts[] = {step->name, ": ", step->before, step->code, step->after, "\n"};
+
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            buf_add(out, str_of(parts[i]));
+    }
+}
+
+void next_steps_release(struct steps *steps)
+{
+    arena_release(&steps->arena);
+}
+
+void next_step_add_all(struct buf *out, const struct run *run, const struct item *item)
+{
+    struct steps steps = next_steps_of_item(run, item);
+
+    if (next_step_advice(item))
+        buf_printf(out, "Next: %s\n", next_step_advice(item));
+    next_steps_add_lines(out, &steps);
+    next_steps_release(&steps);
+}

@@ -1,0 +1,280 @@
+#include "report/summary/summary.h"
+
+#include "report/summary/headline.h"
+#include "report/summary/phrases.h"
+#include "report/summary/titles.h"
+
+/* Below these, the change of a figure that no rule judges is mostly noise. */
+#define NOTABLE_SHARE 0.05
+enum { NOTABLE_AMOUNT = 1024 };
+
+static void add_item(struct summary *summary, struct item item)
+{
+    vec_push(&summary->items[item.kind], item);
+}
+
+static void list_checks(struct summary *summary)
+{
+    VEC_EACH (const struct check, check, &summary->run->checks) {
+        if (check->kind == CHECK_INPUT)
+            summary->input = check->message;
+        /* The findings and problems that these sum up are listed themselves. */
+        if (check->kind == CHECK_INPUT || check->kind == CHECK_FINDINGS ||
+            check->status == CHECK_ERROR)
+            continue;
+        if (check->kind == CHECK_NOTICE)
+            add_item(summary, (struct item){ITEM_NOTICE, check});
+        else if (check->status == CHECK_FAIL)
+            add_item(summary, (struct item){ITEM_LIMIT, check});
+        else if (check->kind == CHECK_BASELINE)
+            add_item(summary, (struct item){ITEM_BASELINE, check});
+        else if (check->status == CHECK_WARN)
+            add_item(summary, (struct item){ITEM_WARNING, check});
+    }
+}
+
+static void list_findings(struct summary *summary)
+{
+    for (int is_urgent = 1; is_urgent >= 0; is_urgent--) {
+        VEC_EACH (const struct finding, finding, &summary->run->findings) {
+            struct listed_finding listed = {finding, finding->cause->title};
+
+            listed.is_over_budget = !finding->fails && finding->is_over_budget;
+            if ((finding->fails || listed.is_over_budget) == is_urgent)
+                vec_push(&summary->findings, listed);
+        }
+    }
+    titles_join_twins(summary);
+    titles_tell_apart(summary);
+    VEC_EACH (const struct listed_finding, listed, &summary->findings) {
+        const struct finding *finding = listed->finding;
+
+        summary->found[finding->cause->kind] +=
+            finding->place_count && finding->status != FINDING_SUPPRESSED;
+        summary->failing[finding->cause->kind] += finding->fails;
+        if (finding->fails || (listed->is_over_budget && finding->status != FINDING_KNOWN))
+            add_item(summary, (struct item){ITEM_FINDING, .listed = listed});
+    }
+}
+
+enum { MOST_URGENT = 3 };
+
+static enum check_status worst_status(const struct subject *subject)
+{
+    enum check_status worst = CHECK_PASS;
+
+    for (size_t i = 0; i < subject->figure_count; i++)
+        worst = MAX(worst, subject->figures[i].status);
+    return worst;
+}
+
+static int urgency_of(const struct listed_subject *listed)
+{
+    enum check_status worst = worst_status(listed->subject);
+
+    if (listed->failing_count || worst >= CHECK_FAIL)
+        return MOST_URGENT;
+    if (listed->subject->outcome == OUTCOME_CUT_SHORT || worst == CHECK_WARN)
+        return 2;
+    return listed->finding_count || listed->subject->change != SUBJECT_SAME;
+}
+
+/* Those of one urgency keep their order. */
+static void put_urgent_first(struct summary *summary)
+{
+    struct listed_subject *sorted = alloc_resize(NULL, summary->subjects.count + 1, sizeof *sorted);
+    size_t count = 0;
+
+    for (int urgency = MOST_URGENT; urgency >= 0; urgency--) {
+        VEC_EACH (const struct listed_subject, listed, &summary->subjects) {
+            if (urgency_of(listed) == urgency)
+                sorted[count++] = *listed;
+        }
+    }
+    free(summary->subjects.items);
+    summary->subjects.items = sorted;
+    summary->subjects.capacity = count;
+}
+
+/* `last_of` holds, for each subject, the listed finding that was last counted for it. */
+static void count_places(struct summary *summary, struct listed_finding *listed,
+                         const struct finding *finding, const struct map *index_of,
+                         const struct listed_finding **last_of)
+{
+    for (size_t i = 0; i < finding->place_count; i++) {
+        size_t index = map_get(index_of, (uintptr_t)finding->places[i].subject);
+
+        if (index == MAP_ABSENT || last_of[index] == listed)
+            continue;
+
+        struct listed_subject *subject = &summary->subjects.items[index];
+        if (subject->finding_count < FINDINGS_OF_A_SUBJECT)
+            subject->findings[subject->finding_count] = listed;
+        subject->finding_count++;
+        subject->failing_count += finding->fails || listed->is_over_budget;
+        listed->subject_count++;
+        last_of[index] = listed;
+    }
+}
+
+static void list_subjects(struct summary *summary)
+{
+    const struct run *run = summary->run;
+    const struct listed_finding **last_of = alloc_zeroed(run->subjects.count + 1, sizeof *last_of);
+    struct map index_of = {0};
+
+    VEC_EACH (struct subject *const, subject, &run->subjects) {
+        map_put(&index_of, (uintptr_t)*subject, summary->subjects.count);
+        vec_push(&summary->subjects, (struct listed_subject){*subject});
+    }
+    VEC_EACH (struct listed_finding, listed, &summary->findings) {
+        for (const struct listed_finding *twin = listed; twin; twin = twin->twin)
+            count_places(summary, listed, twin->finding, &index_of, last_of);
+    }
+    put_urgent_first(summary);
+    map_release(&index_of);
+    free((void *)last_of);
+}
+
+static double growth_of(const struct subject_figure *figure)
+{
+    double change = (double)figure->value - (double)figure->accepted;
+
+    return (figure->metric->combine == COMBINE_MIN ? -change : change) /
+           (double)MAX(figure->accepted, 1);
+}
+
+static int compare_growth(const struct subject_figure *a, const struct subject_figure *b)
+{
+    int order = COMPARE(b->breakdown_count > 0, a->breakdown_count > 0);
+
+    order = order ? order : COMPARE(metric_is_peak(b->metric), metric_is_peak(a->metric));
+    order = order ? order : COMPARE(growth_of(b), growth_of(a));
+    return order ? order : strcmp(a->subject->name, b->subject->name);
+}
+
+static int most_grown_first(const void *left, const void *right)
+{
+    return compare_growth(((const struct item *)left)->figure,
+                          ((const struct item *)right)->figure);
+}
+
+/* Findings tell of the totals, and most other sums only say how long the subject ran. */
+static bool is_notable(const struct subject_figure *figure)
+{
+    const struct metric *metric = figure->metric;
+
+    return figure->status == CHECK_PASS && figure->accepted > 0 && !figure->is_unmatched &&
+           metric->total == KIND_NOTE && (metric_is_peak(metric) || metric->verb) &&
+           growth_of(figure) >= NOTABLE_SHARE &&
+           growth_of(figure) * (double)figure->accepted >= NOTABLE_AMOUNT;
+}
+
+/* A subject's figures tend to grow together, so one speaks for it, also one that a rule named. */
+static void list_growth(struct summary *summary)
+{
+    VEC_EACH (struct subject *const, subject, &summary->run->subjects) {
+        const struct subject_figure *worst = NULL;
+
+        for (size_t i = 0; i < (*subject)->figure_count; i++) {
+            const struct subject_figure *figure = &(*subject)->figures[i];
+
+            if (is_notable(figure) && (!worst || compare_growth(figure, worst) < 0))
+                worst = figure;
+        }
+        if (worst && (metric_is_peak(worst->metric) || !worst_status(*subject)))
+            add_item(summary, (struct item){ITEM_GROWTH, .figure = worst});
+    }
+    vec_sort(&summary->items[ITEM_GROWTH], most_grown_first);
+}
+
+static void add_rule(struct key_metric *metric, const struct check *rule)
+{
+    metric->has_rule = true;
+    /* A limit for some logs, or for one subject, says nothing about the run's figure. */
+    if (rule->sources || rule->subjects || rule->limit == NUMBER_NONE ||
+        (rule->subject && (rule->is_increase || metric->figures->metric->combine == COMBINE_SUM)))
+        return;
+    if (metric->limit == NUMBER_NONE ||
+        (rule->is_minimum == metric->is_minimum &&
+         (rule->is_minimum ? rule->limit > metric->limit : rule->limit < metric->limit))) {
+        metric->limit = rule->limit;
+        metric->is_minimum = rule->is_minimum;
+    }
+}
+
+static bool is_total(const struct metric *metric)
+{
+    for (enum finding_kind kind = KIND_LEAK; kind < KIND_COUNT; kind++) {
+        if (metric == metric_total_of(kind))
+            return true;
+    }
+    return false;
+}
+
+static bool was_ever_above_zero(const struct run *run, const struct metric *metric)
+{
+    VEC_EACH (const struct past_run, past, &run->history) {
+        if (past_run_value(past, metric) > 0)
+            return true;
+    }
+    return false;
+}
+
+static void list_metrics(struct summary *summary)
+{
+    const struct run *run = summary->run;
+    size_t ruled = 0;
+
+    VEC_EACH (const struct run_metric, figures, &run->metrics) {
+        struct key_metric metric = {figures, .limit = NUMBER_NONE};
+        bool has_past = was_ever_above_zero(run, figures->metric);
+
+        VEC_EACH (const struct check, check, &run->checks) {
+            if (check->metric == figures->metric)
+                add_rule(&metric, check);
+        }
+        metric.is_always_zero = !has_past && figures->value <= 0;
+
+        bool is_key = metric.has_rule || is_total(figures->metric);
+        if (is_key)
+            vec_push(&summary->metrics, metric);
+        if (is_key ? metric.is_always_zero : !has_past || !metric_is_peak(figures->metric))
+            continue;
+        vec_push(&summary->trends, metric);
+        if (metric.has_rule) {
+            struct key_metric *slot = &summary->trends.items[ruled++];
+
+            memmove(slot + 1, slot, (summary->trends.count - ruled) * sizeof *slot);
+            *slot = metric;
+        }
+    }
+}
+
+void summary_build(struct summary *summary, const struct run *run)
+{
+    *summary = (struct summary){run, .checkout = checkout_open(run)};
+    list_checks(summary);
+    list_findings(summary);
+    VEC_EACH (const struct problem, problem, &run->problems)
+        add_item(summary,
+                 (struct item){problem->allowed ? ITEM_ALLOWED : ITEM_PROBLEM, .problem = problem});
+    list_subjects(summary);
+    list_growth(summary);
+    list_metrics(summary);
+    headline_write(summary);
+}
+
+void summary_release(struct summary *summary)
+{
+    for (size_t kind = 0; kind < ITEM_KIND_COUNT; kind++)
+        vec_release(&summary->items[kind]);
+    vec_release(&summary->findings);
+    vec_release(&summary->subjects);
+    vec_release(&summary->metrics);
+    vec_release(&summary->trends);
+    if (summary->overview)
+        source_destroy(summary->overview);
+    checkout_close(summary->checkout);
+    arena_release(&summary->arena);
+}

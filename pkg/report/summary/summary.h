@@ -1,0 +1,78 @@
+/*
+ * What the reports say about a judged run, and in which order. summary_build decides that once, and
+ * each reporter only renders it, with the functions of item.h.
+ */
+#ifndef MEMGATE_REPORT_SUMMARY_SUMMARY_H
+#define MEMGATE_REPORT_SUMMARY_SUMMARY_H
+
+#include "report/summary/checkout.h"
+
+struct listed_finding {
+    const struct finding *finding;
+    const char *title; /* Its cause's, with the caller or subject if that does not tell it apart. */
+    /* The same fault as another tool reports it, or NULL. A twin is not listed itself. */
+    struct listed_finding *twin;
+    bool is_over_budget;  /* A rule judges it, and that rule failed. */
+    size_t subject_count; /* Of the distinct subjects among its places. */
+};
+
+enum { FINDINGS_OF_A_SUBJECT = 3 };
+
+struct listed_subject {
+    const struct subject *subject;
+    size_t finding_count, failing_count;
+    const struct listed_finding *findings[FINDINGS_OF_A_SUBJECT]; /* The first of them. */
+};
+
+/* In the order in which every summary shows them. */
+enum item_kind {
+    ITEM_NOTICE,   /* A check: the change under review edits the gate. */
+    ITEM_LIMIT,    /* A check that failed. */
+    ITEM_FINDING,  /* A finding that fails, or that is new or grown and over its budget. */
+    ITEM_PROBLEM,  /* A problem that is not allowed. */
+    ITEM_WARNING,  /* A check that warns. */
+    ITEM_BASELINE, /* A check: what was accepted, moved, added or gone. */
+    ITEM_GROWTH,   /* A subject's figure that got clearly worse, and breaks no rule. */
+    ITEM_ALLOWED,  /* A problem that is allowed. */
+    ITEM_KIND_COUNT
+};
+
+/* One thing that the reader must know. Only the pointer that its kind names is set. */
+struct item {
+    enum item_kind kind;
+    const struct check *check;
+    const struct listed_finding *listed;
+    const struct problem *problem;
+    const struct subject_figure *figure;
+};
+
+/* A metric that every summary shows: a total of findings, or one that a rule names. */
+struct key_metric {
+    const struct run_metric *figures;
+    bool has_rule;
+    int64_t limit; /* Of the strictest rule on the whole run, or NUMBER_NONE. */
+    bool is_minimum, is_always_zero;
+};
+
+struct summary {
+    const struct run *run;
+    struct arena arena;
+    struct checkout *checkout;
+    /* Tables over all logs, or NULL. Analyzers make them, so the caller sets this. Owned. */
+    struct source *overview;
+    const char *headline; /* "2 leaks and 1 memory error fail the gate." */
+    const char *changes;  /* "Against the baseline: 2 new, 14 known.", or why there are none. */
+    const char *input;    /* "Read 8 logs (33 KiB)." */
+    const char *outcomes; /* "12 subjects: 11 finished, 1 cut short (csv_import)."; or NULL. */
+    VEC(struct item) items[ITEM_KIND_COUNT];
+    VEC(struct listed_finding) findings; /* Failing ones, then those over a budget, then others. */
+    VEC(struct listed_subject) subjects; /* Those that need a look first, and otherwise by name. */
+    VEC(struct key_metric) metrics;
+    VEC(struct key_metric) trends; /* Those and the peaks, unless always zero; with a rule first. */
+    int64_t found[KIND_COUNT], failing[KIND_COUNT]; /* Listed findings that are in the logs. */
+};
+
+void summary_build(struct summary *summary, const struct run *run);
+void summary_release(struct summary *summary);
+
+#endif

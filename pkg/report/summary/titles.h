@@ -1,0 +1,12 @@
+/* Makes a list of findings one that a reader can tell apart. */
+#ifndef MEMGATE_REPORT_SUMMARY_TITLES_H
+#define MEMGATE_REPORT_SUMMARY_TITLES_H
+
+#include "report/summary/summary.h"
+
+/* Leaves one listed finding for a fault that several tools report. The others become its twins. */
+void titles_join_twins(struct summary *summary);
+/* Adds to each title that several findings share, or that names only a lambda. */
+void titles_tell_apart(struct summary *summary);
+
+#endif
