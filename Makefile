@@ -44,7 +44,7 @@ objects: $(CMD_OBJECTS) $(PKG_OBJECTS)
 
 $(BUILD)/memgate: $(CMD_OBJECTS) $(PKG_OBJECTS)
 	@echo "  LD $@"
-	@$(LINK) -o $@ $^ $(PROGRAM_LIBS) $(LDLIBS)
+	@$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -59,7 +59,7 @@ $(BUILD)/flags: FORCE | $(filter deps clients-deps,$(MAKECMDGOALS))
 	@$(PKG_CONFIG) --print-errors --exists $(LIBRARIES) || \
 		{ echo "A library is missing; 'make deps' installs them all." >&2; exit 1; }
 	@mkdir -p $(@D)
-	@echo '$(COMPILE) $(LDFLAGS) $(STATIC)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS) $(STATIC)' > $@
+	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS)' > $@
 
 clean:
 	rm -rf $(BUILD)

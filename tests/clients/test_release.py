@@ -45,7 +45,7 @@ def test_the_tarball_has_a_notice_for_each_library(tarball):
                  for member in archive if member.isfile()}
     listed = dict(re.findall(r"(\S+): source package (\S+)", files["share/doc/memgate/notices/README"].decode()))
     carried = {name.split("/")[-1] for name in files if name.startswith("lib/")}
-    assert carried | {"libarchive.a", "libxml2.a", "libdw.a", "xxhash.h"} <= set(listed)
+    assert "libarchive.so.13" in carried and carried | {"xxhash.h"} == set(listed)
     assert all(files[f"share/doc/memgate/notices/{package}.txt"] for package in listed.values())
 
 

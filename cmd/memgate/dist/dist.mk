@@ -1,7 +1,5 @@
 # Installing and packaging.
 
-include cmd/memgate/dist/link.mk
-
 PREFIX ?= /usr/local
 DEB_REVISION ?= 1
 DEB_MAINTAINER ?= The memgate maintainers
@@ -25,18 +23,15 @@ $(BUILD)/memgate.1: $(DIST)/memgate.1 pkg/base/version.h pkg/report/reporter.c
 	@mkdir -p $(@D)
 	@sed 's/@VERSION@/$(VERSION)/; s/@FORMATS@/$(FORMATS)/' $< >$@
 
-# The package takes the system's shared libraries, so that it gets their updates.
 deb: $(BUILD)/memgate $(BUILD)/memgate.1 | $(filter test,$(MAKECMDGOALS))
 	@rm -rf $(BUILD)/deb
 	@$(MAKE) -s install PREFIX=/usr DESTDIR=$(abspath $(BUILD))/deb/root
-	@$(LINK) -o $(BUILD)/deb/root/usr/bin/memgate $(CMD_OBJECTS) $(PKG_OBJECTS) $(LIBS) $(LDLIBS)
 	@$(DIST)/package.sh $(BUILD) $(VERSION)-$(DEB_REVISION) "$(DEB_MAINTAINER)"
 
 # DT_RPATH, unlike the newer DT_RUNPATH, also finds the libraries' libraries, and LD_LIBRARY_PATH cannot override it.
 dist: $(BUILD)/memgate $(BUILD)/memgate.1 | $(filter test,$(MAKECMDGOALS))
 	@rm -rf $(BUILD)/dist
 	@$(MAKE) -s install PREFIX=/$(DIST_NAME) DESTDIR=$(abspath $(BUILD))/dist
-	@$(LINK) -o $(BUILD)/dist/$(DIST_NAME)/bin/memgate $(CMD_OBJECTS) $(PKG_OBJECTS) $(STATIC_LIBS) $(LDLIBS) \
+	@$(LINK) -o $(BUILD)/dist/$(DIST_NAME)/bin/memgate $(CMD_OBJECTS) $(PKG_OBJECTS) $(LIBS) $(LDLIBS) \
 		-Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/memgate'
-	@$(DIST)/tarball.sh $(BUILD)/dist/$(DIST_NAME) $(BUILD)/$(DIST_NAME).tar.gz \
-		$(sort $(filter %.a,$(STATIC_LIBS))) /usr/include/xxhash.h
+	@$(DIST)/tarball.sh $(BUILD)/dist/$(DIST_NAME) $(BUILD)/$(DIST_NAME).tar.gz /usr/include/xxhash.h
