@@ -98,6 +98,7 @@ static const struct cause *keep_first(struct cause_pool *pool, const struct caus
         stacks[i] = keep_stack(pool, cause->stacks[i]);
     copy->stacks = stacks;
     copy->top = keep_stack(pool, cause->top);
+    copy->callers = keep_stack(pool, cause->callers);
     copy->title = keep_name(pool, cause->title);
     copy->blame = keep_frame(pool, &cause->blame);
     copy->detail = keep_name(pool, cause->detail);

@@ -47,6 +47,12 @@ struct cause {
      * base name. Baselines keep them, to recognise a finding that was renamed or inlined.
      */
     struct stack top;
+    /*
+     * All of the project's frames, each with its scoped function and its file. The gate makes the
+     * finding's path of them.
+     */
+    struct stack callers;
+    bool is_stack_cut; /* It ends before the start of its program or thread. */
     /* What the fingerprint holds besides frames: the tool, the kind and the sort of error. */
     uint64_t sort;
 };

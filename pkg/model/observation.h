@@ -58,11 +58,15 @@ struct observation {
     /* Figures of different methods are never compared: "massif", "heaptrack". May be NULL. */
     const char *method;
     /*
-     * Stays unknown where the end says nothing about the subject, as for a forked child. A subject
-     * that is cut short is `inconclusive` unless a fatal occurrence explains it, so add no problem.
+     * Unseen wherever a kill would look the same. The gate judges a death, so add no problem for
+     * it. Within a test, the runner's word counts instead.
      */
+    enum end end;
+    const char *ending; /* With END_DIED: "was killed by SIGTERM". */
+    enum leak_check leak_check;
+    int64_t last_ms; /* The latest time in its log, as in struct log_time; or 0. */
+    /* These four will go. */
     enum outcome outcome;
-    const char *ending; /* With OUTCOME_CUT_SHORT: "was killed by SIGTERM". */
     bool looks_killed;  /* With OUTCOME_UNKNOWN: a kill would look the same. */
     bool checked_leaks; /* Its leak check ran to the end, so that absent leaks are gone. */
     /* Its tool prints nothing of a healthy run here, as under cargo-valgrind. */

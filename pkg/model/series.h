@@ -18,6 +18,7 @@ struct series {
     /* The accepted figure that the rest belongs to. When it changes, the level is found anew. */
     int64_t accepted;
     int64_t level; /* NUMBER_NONE until `settling` has filled up. */
+    int64_t noise; /* As last learnt from enough runs that passed, or NUMBER_NONE. */
     const int64_t *settling;
     size_t settling_count;
 };

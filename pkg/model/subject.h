@@ -47,6 +47,7 @@ struct subject {
     const char *program;           /* Or NULL. */
     const char *rerun;             /* As in struct test_try. */
     bool is_test;                  /* A runner named it. */
+    struct evidence evidence;      /* Of its worst run, with the checks of all. */
     enum outcome outcome;
     const char *ending; /* "passed", "failed", "timed out", "was killed by SIGTERM"; or NULL. */
     enum subject_change change;

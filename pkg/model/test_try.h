@@ -17,6 +17,7 @@
 #include "base/map.h"
 #include "base/str.h"
 #include "base/vec.h"
+#include "model/evidence.h"
 
 enum ending {
     ENDING_OPEN, /* It began, and the log never says that it ended. */
@@ -64,8 +65,21 @@ struct test_try {
     int form;
     /* A later try replaces an earlier one only within a job, such as one build directory. */
     int job;
+    /*
+     * The runner's word. A case that began and never ended has died, if its process is over. A
+     * process that the log breaks off in stays unseen, and the log is `truncated`.
+     */
+    enum end end;
+    enum output output;
+    bool is_expected; /* The runner expected it to end badly. */
+    /* Ends a sentence that starts with its name, if `end` is too little: "could not be started". */
+    const char *how_it_ended;
+    /* With END_NOT_PASSED or OUTPUT_CUT: how to get a log that tells more. Ends a sentence. */
+    const char *advice;
+    /* What the runner's record, such as a command or a variable, says of `checker`. */
+    enum leak_check leak_check;
+    /* From here to `command`, and `disabled_checker` and `awaits_leak_option`: these will go. */
     enum ending ending;
-    bool is_expected;  /* The runner expected it to end badly. */
     bool looks_killed; /* With ENDING_UNKNOWN: it left no output, or ran for a round time. */
     bool has_aborted;  /* With ENDING_CRASHED: by SIGABRT, and it did not say why. */
     bool keeps_output; /* This log has its standard error even if it passed. */
@@ -74,7 +88,7 @@ struct test_try {
     bool may_hide_end;
     bool shows_only_failure;     /* Had it passed, this log would not have it. */
     struct command_name command; /* The test's own, after any wrapper. */
-    /* The analyzer whose tool, by the runner's record, checked this try for leaks; or NULL. */
+    /* The analyzer that `leak_check` is of, or NULL. */
     const char *checker;
     /* The analyzer whose leak check, by that record, was turned off; or NULL. */
     const char *disabled_checker;

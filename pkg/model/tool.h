@@ -40,6 +40,16 @@ struct setting {
     const char *const *choices; /* If set, the only words allowed in a text or list. */
 };
 
+/* A tool that looks for leaks. That one of its findings is gone needs proof that it looked. */
+struct checker {
+    /* It looks for errors too, and one at which it ends a process overrules the test's runner. */
+    bool finds_errors;
+    /* Advice. Each may be NULL, and ends a sentence. */
+    const char *to_see_check;      /* How to get a log that shows its leak check. */
+    const char *to_outlive_report; /* How to keep a process from dying of its leak report. */
+    const char *when_check_is_off; /* If set, a check that is off is a problem with this text. */
+};
+
 struct tool {
     const char *name;  /* "tizenrt" */
     const char *title; /* "TizenRT" */
@@ -48,6 +58,7 @@ struct tool {
     const struct setting *settings; /* May be NULL. */
     /* A healthy run prints nothing, so silence means zero and the tool cannot be required. */
     bool silent_when_healthy;
+    const struct checker *checker; /* Or NULL. */
     /* Output that the baseline had is `missing` when this run lacks it. */
     bool expected_again;
     /* With an option such as log_path, it writes a file for each faulty process and no other. */
