@@ -32,7 +32,7 @@ enum output {
 };
 extern const char *const output_names[OUTPUT_COUNT];
 
-enum leak_check {
+enum leak_check_state {
     LEAK_CHECK_UNSEEN,
     LEAK_CHECK_OFF,      /* The log states that it was turned off. */
     LEAK_CHECK_REPORTED, /* It shows only by the leaks that it found. */

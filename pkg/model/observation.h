@@ -63,7 +63,7 @@ struct observation {
      */
     enum end end;
     const char *ending; /* With END_DIED: "was killed by SIGTERM". */
-    enum leak_check leak_check;
+    enum leak_check_state leak_check;
     int64_t last_ms; /* The latest time in its log, as in struct log_time; or 0. */
     /* These four will go. */
     enum outcome outcome;

@@ -77,7 +77,7 @@ struct test_try {
     /* With END_NOT_PASSED or OUTPUT_CUT: how to get a log that tells more. Ends a sentence. */
     const char *advice;
     /* What the runner's record, such as a command or a variable, says of `checker`. */
-    enum leak_check leak_check;
+    enum leak_check_state leak_check;
     /* From here to `command`, and `disabled_checker` and `awaits_leak_option`: these will go. */
     enum ending ending;
     bool looks_killed; /* With ENDING_UNKNOWN: it left no output, or ran for a round time. */
