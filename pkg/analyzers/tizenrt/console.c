@@ -1,9 +1,28 @@
-#include "analyzers/tizenrt/console.h"
-
+/* Follows a board's console, and hands each line to the part that reads it. */
 #include "analyzers/common/line_time.h"
 #include "analyzers/common/mention.h"
 #include "analyzers/tizenrt/metrics.h"
+#include "analyzers/tizenrt/read/dump_reader.h"
+#include "analyzers/tizenrt/read/errors.h"
+#include "analyzers/tizenrt/read/mem_leak.h"
+#include "analyzers/tizenrt/show/print.h"
 #include "base/pattern.h"
+
+extern const struct analyzer tizenrt_analyzer;
+
+/* The triggers of boots.h come first. */
+enum { BOOT_TRIGGERS = (1 << 5) - 1 };
+
+struct board_console {
+    struct board board;
+    const struct time_span *span;
+    int64_t lines_to_wait;
+    struct dump_reader dump;
+    struct mem_leak_reader mem_leak;
+    struct corruptions corruptions;
+    struct double_frees double_frees;
+    struct stack_overflows overflows;
+};
 
 /* How many lines of other tasks may come between two of ours. */
 enum { LINES_TO_WAIT = 64, LINES_TO_WAIT_IN_A_TABLE = 10000 };
@@ -174,7 +193,7 @@ static void pass_over(struct board_console *console, const struct line *line, st
     console->lines_to_wait = 0;
 }
 
-enum want board_console_line(void *state, const struct line *line, struct source *out)
+static enum want on_line(void *state, const struct line *line, struct source *out)
 {
     struct board_console *console = state;
 
@@ -191,7 +210,7 @@ enum want board_console_line(void *state, const struct line *line, struct source
     return WANT_TRIGGER;
 }
 
-void board_console_take_lines(void *state, struct dense_text *dense, struct source *out)
+static void take_lines(void *state, struct dense_text *dense, struct source *out)
 {
     struct board_console *console = state;
 
@@ -232,7 +251,7 @@ static void describe_board(struct board_console *console, bool is_whole, struct 
     tizenrt_measure_silence(out);
 }
 
-void board_console_finish(void *state, struct source *out)
+static void finish(void *state, struct source *out)
 {
     struct board_console *console = state;
     struct board *board = &console->board;
@@ -255,3 +274,56 @@ void board_console_finish(void *state, struct source *out)
     summaries_finish(&console->dump.summaries, board, out);
     board_release(board);
 }
+
+static void start(void *state, const struct analyzer_setup *setup)
+{
+    struct board_console *console = state;
+
+    console->board.tool = &tizenrt_analyzer.tool;
+    console->board.code.symbols = setup->symbols;
+    console->dump.board = &console->board;
+    console->dump.summaries.snapshots.boots = &console->board.boots;
+    console->span = setup->span;
+}
+
+/* clang-format off */
+static const char *const triggers[] = {
+    /* BOOT_TRIGGERS */
+    "ROM:[V1.1]", "[Reboot Reason] :", "System Information:", "Board will Reboot now", "TASH>>reboot",
+    /* Failures */
+    "Allocation failed", "- requested size ", "- total free size", "mm_allocnode, ", "mm_manage_allocfail",
+    /* Tables and summaries */
+    "REGION #0 Start=", "MemAddr |   Size", "MemAddr    Size", "MemAddr=0x", "Usages (Size in", "Summary of Total Heap",
+    "Heap Alloation Summary", "Heap Allocation Summary", " heap memory usage", " HEAP INFORMATION",
+    "] Allocation Info- ", " by Dead Threads ", "| CURR_HEAP |", " HEAP Curr ",
+    "| STACK ALLOC ADDR |", "] Text Addr :",
+    /* Checks */
+    "Type   |    Addr", "LEAK   | 0", "LEAK   |  ", "BROKEN | 0x", "NO MEMORY LEAK.",
+    "0 BROKENS.", "1 BROKENS.", "2 BROKENS.", "3 BROKENS.", "4 BROKENS.",
+    "5 BROKENS.", "6 BROKENS.", "7 BROKENS.", "8 BROKENS.", "9 BROKENS.",
+    "Heap start = 0x", " corruption detected", "Available buffer size (", "hash table memory alloc",
+    "mem_leak_checker is", "Can't found heap", "MEMORY LEAK CHECKER", "TASH>>mem_leak", "cmd (mem_leak)",
+    /* Errors */
+    "Backward traversal of heap", "Corrupted free node ", " NODE: addr = 0x", "allocated by code at addr",
+    "double freeing a pointer", "2nd free (double", "1st free: released", "Previous free by pid",
+    "The node was allocated by", "STACK OVERFLOW at pid", "STACK OVERFLOW !!!", "STACK OVERFLOW!!",
+    "CORRUPTION IN TCB", "FAULT TYPE: STKOF",
+    /* Crashes, builds and commands */
+    "Assertion failed at file:", "Assertion failed CPU", "security level: 1",
+    "Commit Hash: ", "size is cleared", "TASH>>heapinfo",
+    NULL};
+/* clang-format on */
+
+const struct analyzer tizenrt_analyzer = {
+    .tool = {"tizenrt", "TizenRT",
+             "allocation failures, heapinfo, mem_leak, heap errors and stack overflows",
+             tizenrt_metrics, .step_noun = "mem_leak result", .sample_noun = "heapinfo result",
+             .instance_noun = "heap"},
+    .triggers = triggers,
+    .state_size = sizeof(struct board_console),
+    .start = start,
+    .line = on_line,
+    .take_lines = take_lines,
+    .finish = finish,
+    .printer = &tizenrt_printer,
+};
