@@ -13,7 +13,7 @@ ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
-LIBRARIES = libarchive minizip libzstd liblzma liblz4 libxml-2.0 yajl libpcre2-8 yaml-0.1 libdw libelf sqlite3 zlib \
+LIBRARIES = libarchive libzstd liblzma liblz4 libxml-2.0 yajl libpcre2-8 yaml-0.1 libdw libelf sqlite3 zlib \
 	$(if $(filter 1,$(ISAL)),libisal)
 # Set when first used, so that `make deps test` sees the packages that it has just installed.
 once = $(eval $1 := $2)$($1)
@@ -66,7 +66,7 @@ clean:
 
 BUILD_PACKAGES = build-essential pkg-config libarchive-dev zlib1g-dev libisal-dev libzstd-dev \
 	liblzma-dev libbz2-dev liblz4-dev libxml2-dev libxlsxwriter-dev libyaml-dev \
-	libdw-dev libelf-dev libsqlite3-dev libxxhash-dev libminizip-dev libyajl-dev libpcre2-dev
+	libdw-dev libelf-dev libsqlite3-dev libxxhash-dev libyajl-dev libpcre2-dev
 
 deps:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)

@@ -1,83 +1,95 @@
 #include "input/zip/index.h"
 
-#include <minizip/unzip.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "input/little_endian.h"
 #include "input/zip/directory.h"
 
-enum { HEADER_BYTES = 30, DESCRIPTOR_BYTES = 24, USUAL_EXTRA_BYTES = 64, LONGEST_NAME = 4096 };
+enum { METHOD_STORED = 0, METHOD_DEFLATED = 8 };
+enum { HEADER_BYTES = 30, DESCRIPTOR_BYTES = 24, LONGEST_NAME = 4096 };
 
-static bool is_plain(const unz_file_info64 *info)
+static bool read_at(struct buf *out, int fd, int64_t offset, int64_t bytes)
 {
-    enum { ENCRYPTED = 1 };
-    /* minizip 1.1 gives this for a zip64 size, and not the size itself. */
-    bool has_sizes = info->compressed_size != UINT32_MAX && info->uncompressed_size != UINT32_MAX;
+    ssize_t got = pread(fd, buf_reserve(out, (size_t)bytes), (size_t)bytes, offset);
 
-    return !(info->flag & ENCRYPTED) && info->size_filename < LONGEST_NAME && has_sizes &&
-           (info->compression_method == Z_DEFLATED || info->compression_method == 0) &&
-           info->compressed_size < INT64_MAX / 2 && !zip_is_link((uint32_t)info->external_fa);
+    out->len += (size_t)MAX(got, 0);
+    return got == bytes;
+}
+
+static bool is_plain(const struct zip_record *record)
+{
+    return !record->is_encrypted && !record->is_link && record->name.len < LONGEST_NAME &&
+           (record->method == METHOD_DEFLATED || record->method == METHOD_STORED);
 }
 
 /* Members must follow each other closely from the start, or the directory could leave one out. */
-static bool add_entry(struct zip_index *index, unzFile zip, int64_t *end)
+static bool follows_closely(int64_t offset, int64_t end)
 {
-    char name[LONGEST_NAME];
-    unz_file_info64 info;
+    return offset >= end && offset - end <= DESCRIPTOR_BYTES;
+}
 
-    if (unzGetCurrentFileInfo64(zip, &info, name, sizeof name, NULL, 0, NULL, 0) != UNZ_OK ||
-        !is_plain(&info) || unzOpenCurrentFile2(zip, NULL, NULL, true) != UNZ_OK)
+/* Only a member's own header says where its data starts. */
+static bool add_entry(struct zip_index *index, int fd, const struct zip_record *record,
+                      int64_t *end)
+{
+    char bytes[HEADER_BYTES];
+    str header = {bytes, sizeof bytes};
+
+    if (!is_plain(record) || !follows_closely(record->header_offset, *end) ||
+        pread(fd, bytes, sizeof bytes, record->header_offset) != sizeof bytes ||
+        !str_starts(header, S("PK\3\4")) || little_endian(header, 8, 2) != record->method ||
+        little_endian(header, 26, 2) != (int64_t)record->name.len)
         return false;
 
     struct zip_entry entry = {
-        arena_str(&index->arena, str_of(name)), (int64_t)unzGetCurrentFileZStreamPos64(zip),
-        (int64_t)info.compressed_size,          (uint32_t)info.crc,
-        (uint32_t)info.uncompressed_size,       info.compression_method == 0};
-    int64_t gap = entry.offset - *end - HEADER_BYTES - (int64_t)info.size_filename;
-
-    unzCloseCurrentFile(zip);
-    *end = entry.offset + entry.packed_bytes;
-    if (!str_ends(entry.name, S("/")) || info.uncompressed_size)
+        .name = arena_str(&index->arena, record->name),
+        .offset = record->header_offset + HEADER_BYTES + (int64_t)record->name.len +
+                  little_endian(header, 28, 2),
+        .packed_bytes = record->packed_bytes,
+        .checksum = record->checksum,
+        .size = (uint32_t)record->size,
+        .is_stored = record->method == METHOD_STORED,
+    };
+    *end = number_add(entry.offset, entry.packed_bytes);
+    if (!str_ends(entry.name, S("/")) || record->size)
         vec_push(&index->entries, entry);
-    return gap >= 0 && gap <= DESCRIPTOR_BYTES + USUAL_EXTRA_BYTES;
+    return true;
 }
 
-static bool ends_well(int fd, int64_t entries)
+static bool add_entries(struct zip_index *index, int fd, str records,
+                        const struct zip_directory *directory)
 {
-    enum { TAIL_BYTES = 1024 };
-    struct zip_tail end = {0};
-    char tail[TAIL_BYTES];
-    struct stat status;
+    int64_t end = 0, count = 0;
 
-    if (fstat(fd, &status) != 0)
-        return false;
-    end.total_bytes = MAX(status.st_size - TAIL_BYTES, 0);
-
-    ssize_t got = pread(fd, tail, sizeof tail, end.total_bytes);
-    zip_tail_follow(&end, (str){tail, (size_t)MAX(got, 0)});
-
-    bool agrees = zip_tail_check(&end, entries) == ZIP_END_AGREES;
-    buf_release(&end.bytes);
-    return agrees;
+    for (struct zip_record record; records.len; count++) {
+        if (!zip_take_record(&records, &record) || !add_entry(index, fd, &record, &end))
+            return false;
+    }
+    return count && count == directory->entries && follows_closely(directory->offset, end);
 }
 
 bool zip_index_read(struct zip_index *index, int fd)
 {
-    char *path = alloc_format("/proc/self/fd/%d", fd);
-    unzFile zip = unzOpen64(path);
-    int64_t end = 0, count = 0;
+    enum { TAIL_BYTES = 1024 };
+    struct zip_directory directory;
+    struct buf records = {0};
+    struct stat status;
 
-    free(path);
-    if (!zip)
+    if (fstat(fd, &status) != 0)
         return false;
 
-    int status = unzGoToFirstFile(zip);
-    int64_t directory = (int64_t)unzGetOffset64(zip);
-    for (; status == UNZ_OK && add_entry(index, zip, &end); count++)
-        status = unzGoToNextFile(zip);
-    unzClose(zip);
-    return status == UNZ_END_OF_LIST_OF_FILE && end <= directory &&
-           directory <= end + DESCRIPTOR_BYTES && ends_well(fd, count);
+    struct zip_tail tail = {status.st_size};
+    int64_t tail_bytes = MIN(status.st_size, TAIL_BYTES);
+    bool is_sound = read_at(&tail.bytes, fd, status.st_size - tail_bytes, tail_bytes) &&
+                    zip_tail_locate(&tail, &directory) == ZIP_END_AGREES &&
+                    directory.bytes <= ZIP_LONGEST_DIRECTORY_BYTES &&
+                    read_at(&records, fd, directory.offset, directory.bytes) &&
+                    add_entries(index, fd, buf_str(&records), &directory);
+
+    buf_release(&tail.bytes);
+    buf_release(&records);
+    return is_sound;
 }
 
 void zip_index_release(struct zip_index *index)

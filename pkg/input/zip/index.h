@@ -1,4 +1,4 @@
-/* The members of a sound zip file, as minizip lists them. */
+/* The members of a sound zip file, as its directory lists them. */
 #ifndef MEMGATE_INPUT_ZIP_INDEX_H
 #define MEMGATE_INPUT_ZIP_INDEX_H
 

@@ -3,8 +3,7 @@
 #include "base/hash.h"
 #include "input/zip/directory.h"
 
-/* The directory of some millions of members. What is longer is no directory. */
-enum { LONGEST_TARGET = 4096, LONGEST_DIRECTORY_BYTES = 256 << 20 };
+enum { LONGEST_TARGET = 4096 };
 
 void zip_links_note_member(struct zip_links *zip, str name, str data)
 {
@@ -16,7 +15,7 @@ void zip_links_note_member(struct zip_links *zip, str name, str data)
 
 void zip_links_note_directory(struct zip_links *zip, str bytes)
 {
-    if (zip->targets.count && zip->directory.len < LONGEST_DIRECTORY_BYTES)
+    if (zip->targets.count && zip->directory.len < ZIP_LONGEST_DIRECTORY_BYTES)
         buf_add(&zip->directory, bytes);
 }
 
