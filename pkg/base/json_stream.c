@@ -18,6 +18,9 @@ struct json_stream {
     void *context;
     bool has_failed, is_too_deep;
 
+    size_t stalled_bytes; /* Parsed since the last piece in which a token ended. */
+    struct buf held;
+
     /* The containers that lead to a route. */
     struct buf path;
     VEC(size_t) path_ends;
@@ -115,6 +118,7 @@ static int hand_over(struct json_stream *stream, const struct json *record)
 
 static int on_scalar(struct json_stream *stream, enum json_kind kind, str text)
 {
+    stream->stalled_bytes = 0;
     if (stream->skipped_depth || !stream->route)
         return true;
 
@@ -147,6 +151,7 @@ static int on_key(void *context, const unsigned char *bytes, size_t length)
     struct json_stream *stream = context;
     str key = {(const char *)bytes, length};
 
+    stream->stalled_bytes = 0;
     if (stream->open.count) {
         stream->key = arena_str(&stream->arena, key);
     } else if (!stream->skipped_depth) {
@@ -160,6 +165,7 @@ static int on_key(void *context, const unsigned char *bytes, size_t length)
 
 static int on_open(struct json_stream *stream, enum json_kind kind)
 {
+    stream->stalled_bytes = 0;
     if (stream->skipped_depth || !(stream->route || stream->leads_on)) {
         stream->skipped_depth++;
     } else if (stream->route) {
@@ -190,6 +196,7 @@ static int on_close(void *context)
 {
     struct json_stream *stream = context;
 
+    stream->stalled_bytes = 0;
     if (stream->skipped_depth) {
         stream->skipped_depth--;
     } else if (stream->open.count) {
@@ -245,16 +252,33 @@ static bool check_status(struct json_stream *stream, yajl_status status, struct 
     return !stream->has_failed;
 }
 
-bool json_stream_feed(struct json_stream *stream, str bytes, struct error *err)
+static bool parse(struct json_stream *stream, str bytes, struct error *err)
 {
+    stream->stalled_bytes += bytes.len;
+    stream->held.len = 0;
     return check_status(
         stream, yajl_parse(stream->parser, (const unsigned char *)bytes.ptr, bytes.len), err);
 }
 
+/*
+ * yajl reads an unfinished token again from its start for each piece. So within a long token,
+ * pieces wait until they are as long as what it has of it, which keeps the time linear.
+ */
+bool json_stream_feed(struct json_stream *stream, str bytes, struct error *err)
+{
+    if (!stream->held.len && bytes.len >= stream->stalled_bytes)
+        return parse(stream, bytes, err);
+    buf_add(&stream->held, bytes);
+    return stream->held.len < stream->stalled_bytes || parse(stream, buf_str(&stream->held), err);
+}
+
 bool json_stream_close(struct json_stream *stream, struct error *err)
 {
-    bool ok = !stream->has_failed && check_status(stream, yajl_complete_parse(stream->parser), err);
+    bool ok = !stream->has_failed &&
+              (!stream->held.len || parse(stream, buf_str(&stream->held), err)) &&
+              check_status(stream, yajl_complete_parse(stream->parser), err);
 
+    buf_release(&stream->held);
     yajl_free(stream->parser);
     buf_release(&stream->path);
     vec_release(&stream->path_ends);

@@ -65,7 +65,10 @@ struct json_stream *json_stream_open(const struct json_route *routes, void *cont
                                      enum json_extent extent);
 /* Sets `err` if the text is no JSON. After a failure, only close the stream. */
 bool json_stream_feed(struct json_stream *stream, str bytes, struct error *err);
-/* Frees the stream. Fails if it has failed before, or, with `err` set, if the text is cut. */
+/*
+ * May still hand over records, and frees the stream. Fails if it has failed before, or, with `err`
+ * set, if the text is cut or its last pieces are no JSON.
+ */
 bool json_stream_close(struct json_stream *stream, struct error *err);
 /* All three, for a text that is at hand. */
 bool json_stream_read(const struct json_route *routes, void *context, str text, struct error *err);

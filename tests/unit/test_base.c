@@ -8,6 +8,7 @@
 #include "../support/support.h"
 #include "base/glob.h"
 #include "base/hash.h"
+#include "base/json_stream.h"
 #include "base/pattern.h"
 
 static void test_sizes(void **state)
@@ -156,6 +157,36 @@ static void test_a_map_agrees_with_an_array(void **state)
     map_release(&map);
 }
 
+static bool add_length(void *total, const struct json *value)
+{
+    *(size_t *)total += value->text.len;
+    return true;
+}
+
+/* Were the text read from its start for each piece, this would take hours. */
+static void test_long_json_texts_in_small_pieces(void **state)
+{
+    enum { TEXT_BYTES = 2 << 20, PIECE_BYTES = 3 };
+    static const struct json_route routes[] = {{"[]", add_length}, {0}};
+    struct buf json = {0};
+    struct error err;
+
+    (void)state;
+    buf_add(&json, S("[\"a\", \""));
+    buf_add_repeated(&json, 'x', TEXT_BYTES);
+    buf_add(&json, S("\\n\", \"bc\"]"));
+    for (size_t cut = 0; cut < 2; cut++) {
+        size_t total = 0;
+        struct json_stream *stream = json_stream_open(routes, &total, JSON_ONE_VALUE);
+
+        for (str rest = {json.ptr, json.len - cut}; rest.len; rest = str_skip(rest, PIECE_BYTES))
+            assert_true(json_stream_feed(stream, str_head(rest, PIECE_BYTES), &err));
+        assert_int_equal(json_stream_close(stream, &err), !cut);
+        assert_int_equal(total, TEXT_BYTES + 4);
+    }
+    buf_release(&json);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -167,6 +198,7 @@ int main(void)
         cmocka_unit_test(test_fixed_numbers_are_those_of_printf),
         cmocka_unit_test(test_digits_are_read_as_strtoull_reads_them),
         cmocka_unit_test(test_a_map_agrees_with_an_array),
+        cmocka_unit_test(test_long_json_texts_in_small_pieces),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
