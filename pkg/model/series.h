@@ -23,4 +23,18 @@ struct series {
     size_t settling_count;
 };
 
+struct climb {
+    bool exists;
+    size_t runs_ago;   /* Of the first run that was higher; 0 is this run. */
+    bool may_be_older; /* It was under way when the samples begin. */
+};
+
+/*
+ * Where the figure began to climb to `value`, or to fall if less of the metric is worse. Of several
+ * climbs it is the one that added most beyond `accepted`, which may be NUMBER_NONE. `samples` are
+ * as in a series that ends with the run before this one; only the last SERIES_RUNS count.
+ */
+struct climb series_find_climb(const struct metric *metric, const int64_t *samples,
+                               size_t sample_count, int64_t value, int64_t accepted);
+
 #endif
