@@ -3,10 +3,10 @@
 #include <assert.h>
 
 const char *const column_type_names[COLUMN_TYPE_COUNT] = {"text",  "code",    "id",  "count",
-                                                          "bytes", "percent", "real"};
+                                                          "bytes", "percent", "real", "time", "duration"};
 const char *const column_role_names[ROLE_COUNT] = {"none", "label", "value", "low",
                                                    "high", "depth", "size",  "mark"};
-const char *const chart_names[CHART_COUNT] = {"none", "bars", "shares", "series", "tree", "map"};
+const char *const chart_names[CHART_COUNT] = {"none", "bars", "shares", "series", "tree", "map", "events"};
 
 void table_add_row(struct table *table, const struct cell *cells, size_t count)
 {
@@ -26,6 +26,34 @@ size_t table_row_count(const struct table *table)
 const struct cell *table_row(const struct table *table, size_t row)
 {
     return &table->cells.items[row * table->kind->column_count];
+}
+
+struct ranked_table {
+    struct table *table;
+    size_t place;
+};
+
+static int heaviest_first(const void *left, const void *right)
+{
+    const struct ranked_table *a = left, *b = right;
+    int order = COMPARE(b->table->weight, a->table->weight);
+
+    return order ? order : COMPARE(a->place, b->place);
+}
+
+void tables_feature_heaviest(struct table *const *tables, size_t count,
+                             const struct table_kind *kind, size_t most)
+{
+    VEC(struct ranked_table) ranked = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        if (tables[i]->kind == kind)
+            vec_push(&ranked, (struct ranked_table){tables[i], i});
+    }
+    vec_sort(&ranked, heaviest_first);
+    for (size_t i = 0; i < ranked.count; i++)
+        ranked.items[i].table->repeat = i >= most;
+    vec_release(&ranked);
 }
 
 int table_column_with(const struct table_kind *kind, enum column_role role)

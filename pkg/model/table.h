@@ -16,6 +16,8 @@ enum column_type {
     COLUMN_BYTES,   /* A whole number; negative for a decrease. */
     COLUMN_PERCENT, /* A real number, where 100 is all. */
     COLUMN_REAL,
+    COLUMN_TIME,     /* A whole number: the `clock_ms` of base/log_time.h. */
+    COLUMN_DURATION, /* A whole number of milliseconds, such as the time since a boot. */
     COLUMN_TYPE_COUNT
 };
 extern const char *const column_type_names[COLUMN_TYPE_COUNT];
@@ -38,13 +40,23 @@ enum chart {
     CHART_NONE,
     CHART_BARS,   /* VALUE by LABEL, largest first. */
     CHART_SHARES, /* The same, as parts of a whole. */
-    CHART_SERIES, /* VALUE over a rising LABEL, in a band from LOW to HIGH if they are there. */
+    /*
+     * A line of VALUE over a rising LABEL: a time, a duration, a step or a sample's number. The
+     * axis fits VALUE, and a band from LOW to HIGH is drawn if it fits too.
+     */
+    CHART_SERIES,
     CHART_TREE,   /* VALUE by LABEL. A row's parent is the nearest row above with less DEPTH. */
     /* Adjacent slices at address LABEL. The log tells of HIGH of SIZE bytes; VALUE are in use. */
     CHART_MAP,
+    CHART_EVENTS, /* As a series, but nothing lies between its rows: each is a spike from zero. */
     CHART_COUNT
 };
 extern const char *const chart_names[CHART_COUNT];
+
+static inline bool chart_is_over_time(enum chart chart)
+{
+    return chart == CHART_SERIES || chart == CHART_EVENTS;
+}
 
 struct column {
     const char *title;
@@ -80,7 +92,9 @@ struct cell {
 struct table {
     const struct table_kind *kind;
     const char *caption; /* Which of its kind: "Failure 3", "Device 0, PTA". May be NULL. */
-    int64_t line;        /* Where in the log, or 0. */
+    /* Where in the log, or 0. A series with an observation's line is drawn in that one's card. */
+    int64_t line;
+    int64_t weight; /* For tables_feature_heaviest, such as the bytes that it shows lost. */
     /*
      * One more of many like it, such as the 500th allocator tree. The page only counts it, and
      * so does the workbook once its sheet is long.
@@ -97,6 +111,9 @@ struct table {
 void table_add_row(struct table *table, const struct cell *cells, size_t count);
 size_t table_row_count(const struct table *table);
 const struct cell *table_row(const struct table *table, size_t row);
+/* Marks all tables of the kind as `repeat` but the `most` heaviest. On a tie, the earlier stays. */
+void tables_feature_heaviest(struct table *const *tables, size_t count,
+                             const struct table_kind *kind, size_t most);
 /* The index of the column with this role, or -1. */
 int table_column_with(const struct table_kind *kind, enum column_role role);
 

@@ -210,7 +210,7 @@ static void put_rows(struct page *page, const struct table *table)
 {
     enum chart chart = table->kind->chart;
     size_t rows = table_row_count(table), shown = 0;
-    size_t most = chart == CHART_SERIES || chart == CHART_MAP ? MOST_POINTS : MOST_ROWS;
+    size_t most = chart_is_over_time(chart) || chart == CHART_MAP ? MOST_POINTS : MOST_ROWS;
     uint64_t columns = table_shown_columns(table);
     double scale = bar_scale(table);
 
@@ -245,7 +245,7 @@ void page_table(struct page *page, const struct table *table)
     markup_leaf(html, "h3", NULL, table->caption);
     if (table->kind->about)
         markup_leaf(html, "p", "quiet", table->kind->about);
-    if (chart == CHART_SERIES)
+    if (chart_is_over_time(chart))
         is_folded = put_series(html, table) &&
                     (table_row_count(table) > FEW_ROWS || table->kind->column_count <= FEW_COLUMNS);
     else if (chart == CHART_SHARES)

@@ -1,10 +1,24 @@
 #include "report/summary/table_view.h"
 
+#include <inttypes.h>
 #include <math.h>
 
+#include "base/log_time.h"
 #include "base/units.h"
 
 enum { MOST_ROWS = 20, WIDEST_COLUMN = 60, DEEPEST_SHOWN = 4, NEIGHBOURS = 2 };
+
+/* "1.250 s" within the first minute, and then "0:01:07". */
+static void add_duration(struct buf *out, int64_t ms)
+{
+    int64_t seconds = ms / 1000;
+
+    if (seconds < 60)
+        buf_printf(out, "%.3f s", (double)ms / 1000);
+    else
+        buf_printf(out, "%" PRId64 ":%02d:%02d", seconds / 3600, (int)(seconds / 60 % 60),
+                   (int)(seconds % 60));
+}
 
 void table_add_cell_text(struct buf *out, const struct column *column, const struct cell *cell)
 {
@@ -15,6 +29,10 @@ void table_add_cell_text(struct buf *out, const struct column *column, const str
         buf_add(out, column->type == COLUMN_PERCENT ? S("%") : S(""));
     } else if (cell->type == CELL_WHOLE && column->type == COLUMN_ID) {
         buf_add_int(out, cell->whole);
+    } else if (cell->type == CELL_WHOLE && column->type == COLUMN_TIME) {
+        buf_add(out, str_of(log_time_text(cell->whole).text));
+    } else if (cell->type == CELL_WHOLE && column->type == COLUMN_DURATION) {
+        add_duration(out, cell->whole);
     } else if (cell->type == CELL_WHOLE) {
         buf_add(
             out,
@@ -65,7 +83,7 @@ double table_number(const struct table *table, size_t row, enum column_role role
 bool table_shows_row(const struct table *table, size_t row, size_t most_rows)
 {
     size_t rows = table_row_count(table);
-    size_t last_rows = table->kind->chart == CHART_SERIES ? most_rows / 4 : 0;
+    size_t last_rows = chart_is_over_time(table->kind->chart) ? most_rows / 4 : 0;
 
     if (row < most_rows - last_rows || rows - row <= last_rows)
         return true;

@@ -62,7 +62,7 @@ static void add_kind(struct xlsx_writer *writer, const struct run *run,
 {
     struct sheet sheet = sheet_open(writer, kind->title, kind->about);
     struct sheet_chart chart = {kind->title,
-                                kind->chart == CHART_SERIES || kind->chart == CHART_MAP, 0,
+                                chart_is_over_time(kind->chart) || kind->chart == CHART_MAP, 0,
                                 chart_column(kind, ROLE_LABEL), chart_column(kind, ROLE_VALUE)};
     size_t left_out = 0;
 

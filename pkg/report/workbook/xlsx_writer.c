@@ -46,6 +46,8 @@ void xlsx_writer_open(struct xlsx_writer *writer, const char *path)
     writer->styles[COLUMN_COUNT] = writer->styles[COLUMN_BYTES] = number_style(workbook, "#,##0");
     writer->styles[COLUMN_PERCENT] = number_style(workbook, "0.00%");
     writer->styles[COLUMN_REAL] = number_style(workbook, "#,##0.00");
+    writer->styles[COLUMN_TIME] = number_style(workbook, "yyyy-mm-dd hh:mm:ss.000");
+    writer->styles[COLUMN_DURATION] = number_style(workbook, "[h]:mm:ss.000");
     writer->styles[STYLE_HEADING] = bold_style(workbook, 0xFFFFFF, 0x2B3A55);
     writer->styles[STYLE_GOOD] = bold_style(workbook, 0x14602F, 0xDDF3E4);
     writer->styles[STYLE_BAD] = bold_style(workbook, 0xA3211A, 0xFDE5E3);
@@ -149,6 +151,16 @@ static size_t put_string(struct sheet *sheet, const char *text, lxw_format *form
     return sheet->writer->escaped.len;
 }
 
+/* Spreadsheets keep a percentage as a fraction, and a time in days from the end of 1899. */
+static double stored_number(double number, int style)
+{
+    const double ms_of_a_day = 86400e3, days_before_1970 = 25569;
+
+    if (style == COLUMN_TIME || style == COLUMN_DURATION)
+        return number / ms_of_a_day + (style == COLUMN_TIME ? days_before_1970 : 0);
+    return style == COLUMN_PERCENT ? number / 100 : number;
+}
+
 void sheet_put(struct sheet *sheet, struct cell cell, int style)
 {
     double number = cell_number(&cell);
@@ -167,7 +179,7 @@ void sheet_put(struct sheet *sheet, struct cell cell, int style)
         if (style <= COLUMN_CODE)
             style = cell.type == CELL_REAL ? COLUMN_REAL : COLUMN_COUNT;
         worksheet_write_number(sheet->worksheet, sheet->row, sheet->column,
-                               style == COLUMN_PERCENT ? number / 100 : number,
+                               stored_number(number, style),
                                sheet->writer->styles[style]);
         width = __builtin_fabs(number) < 1e6 ? 10 : __builtin_fabs(number) < 1e12 ? 16 : 25;
     }
