@@ -50,9 +50,12 @@ static double noise_of(const struct points *points)
 {
     const double median_of_unit_noise = 0.6745 * sqrt(6);
     double bends[MOST_POINTS];
-    size_t count = 0;
+    size_t count = 0, repeats = 0;
 
-    if (points->count < FEWEST_TO_SHOW_NOISE)
+    for (size_t i = 1; i < points->count; i++)
+        repeats += points->y[i] == points->y[i - 1];
+    /* A figure that often repeats exactly has changes, and no noise. */
+    if (points->count < FEWEST_TO_SHOW_NOISE || 3 * repeats >= points->count - 1)
         return 0;
     for (size_t i = 2; i < points->count; i++)
         bends[count++] = fabs(points->y[i] - 2 * points->y[i - 1] + points->y[i - 2]);
@@ -98,7 +101,8 @@ static void fit_points(const struct points *points, double noise, double *fitted
                          best[first].cost + 2 * price);
         }
     }
-    for (const struct piece *piece = &best[points->count]; piece->end; piece = &best[piece->first]) {
+    for (const struct piece *piece = &best[points->count]; piece->end;
+         piece = &best[piece->first]) {
         for (size_t i = piece->first; i < piece->end; i++)
             fitted[i] = piece->level + piece->slope * fmax((double)i + 1 - (double)piece->bend, 0);
     }

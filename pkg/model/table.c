@@ -2,11 +2,12 @@
 
 #include <assert.h>
 
-const char *const column_type_names[COLUMN_TYPE_COUNT] = {"text",  "code",    "id",  "count",
-                                                          "bytes", "percent", "real", "time", "duration"};
+const char *const column_type_names[COLUMN_TYPE_COUNT] = {
+    "text", "code", "id", "count", "bytes", "percent", "real", "time", "duration"};
 const char *const column_role_names[ROLE_COUNT] = {"none", "label", "value", "low",
                                                    "high", "depth", "size",  "mark"};
-const char *const chart_names[CHART_COUNT] = {"none", "bars", "shares", "series", "tree", "map", "events"};
+const char *const chart_names[CHART_COUNT] = {"none", "bars", "shares", "series",
+                                              "tree", "map",  "events"};
 
 void table_add_row(struct table *table, const struct cell *cells, size_t count)
 {

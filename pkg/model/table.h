@@ -45,7 +45,7 @@ enum chart {
      * axis fits VALUE, and a band from LOW to HIGH is drawn if it fits too.
      */
     CHART_SERIES,
-    CHART_TREE,   /* VALUE by LABEL. A row's parent is the nearest row above with less DEPTH. */
+    CHART_TREE, /* VALUE by LABEL. A row's parent is the nearest row above with less DEPTH. */
     /* Adjacent slices at address LABEL. The log tells of HIGH of SIZE bytes; VALUE are in use. */
     CHART_MAP,
     CHART_EVENTS, /* As a series, but nothing lies between its rows: each is a spike from zero. */

@@ -179,8 +179,7 @@ void sheet_put(struct sheet *sheet, struct cell cell, int style)
         if (style <= COLUMN_CODE)
             style = cell.type == CELL_REAL ? COLUMN_REAL : COLUMN_COUNT;
         worksheet_write_number(sheet->worksheet, sheet->row, sheet->column,
-                               stored_number(number, style),
-                               sheet->writer->styles[style]);
+                               stored_number(number, style), sheet->writer->styles[style]);
         width = __builtin_fabs(number) < 1e6 ? 10 : __builtin_fabs(number) < 1e12 ? 16 : 25;
     }
     sheet->widths[sheet->column] = MAX(sheet->widths[sheet->column], width);
