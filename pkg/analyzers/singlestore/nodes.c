@@ -113,7 +113,7 @@ void node_observe(struct source *out, const struct tool *tool)
     node->instance_key = hash_str(1, buf_str(&path));
     node->command = (struct command_name){"memsqld", node->instance};
     node->steps = !is_rotated(name_parts) && !is_side_log(name_parts.stem);
-    node->outcome = OUTCOME_FINISHED;
+    node->end = END_PASSED;
     node->is_expected_again = true;
     buf_release(&path);
 }

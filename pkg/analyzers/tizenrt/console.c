@@ -17,6 +17,7 @@ struct board_console {
     struct board board;
     const struct time_span *span;
     int64_t lines_to_wait;
+    int64_t last_ms; /* Of the lines with a trigger, or 0. */
     struct dump_reader dump;
     struct mem_leak_reader mem_leak;
     struct corruptions corruptions;
@@ -157,6 +158,8 @@ static bool read_line(struct board_console *console, const struct line *line, st
 
     if (dump_reader_rows(&console->dump, line, out))
         return true;
+    if (line->triggers)
+        console->last_ms = MAX(console->last_ms, line_time(line).clock_ms);
     read_boundary(console, line, true, out);
     if (is_foreign(console, line))
         return false;
@@ -246,8 +249,10 @@ static void describe_board(struct board_console *console, bool is_whole, struct 
                                      summaries->alive || console->dump.has_snapshot_rows;
     /* The baseline keeps the restarts only of a board that is expected again. */
     is_whole &= observation->is_expected_again || !observation->restarts;
-    board_set_outcome(&console->board, is_whole && !mem_leak->has_lost_result, out);
-    observation->checked_leaks = observation->steps && observation->outcome == OUTCOME_FINISHED;
+    board_set_end(&console->board, is_whole && !mem_leak->has_lost_result, out);
+    if (observation->steps && observation->end == END_PASSED)
+        observation->leak_check = LEAK_CHECK_SEEN;
+    observation->last_ms = console->last_ms;
     tizenrt_measure_silence(out);
 }
 
@@ -267,10 +272,8 @@ static void finish(void *state, struct source *out)
     overflows_finish(&console->overflows, board, out);
     dump_reader_finish(&console->dump, out);
     mem_leak_finish(&console->mem_leak, board, out);
-    if (board->observation) {
+    if (board->observation)
         describe_board(console, fits_symbols && !ends_in_a_dump, out);
-        board->observation->looks_killed = ends_in_a_dump;
-    }
     summaries_finish(&console->dump.summaries, board, out);
     board_release(board);
 }
@@ -314,11 +317,13 @@ static const char *const triggers[] = {
     NULL};
 /* clang-format on */
 
+static const struct checker checker = {.to_see_check = "end the test with mem_leak"};
+
 const struct analyzer tizenrt_analyzer = {
     .tool = {"tizenrt", "TizenRT",
              "allocation failures, heapinfo, mem_leak, heap errors and stack overflows",
-             tizenrt_metrics, .step_noun = "mem_leak result", .sample_noun = "heapinfo result",
-             .instance_noun = "heap"},
+             tizenrt_metrics, .checker = &checker, .step_noun = "mem_leak result",
+             .sample_noun = "heapinfo result", .instance_noun = "heap"},
     .triggers = triggers,
     .state_size = sizeof(struct board_console),
     .start = start,

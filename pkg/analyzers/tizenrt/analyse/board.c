@@ -91,17 +91,17 @@ void board_end_crash(struct board *board)
  * A board that restarts does not try its test again, and a leak check after the restart sees a
  * fresh heap. So a crash in any boot cuts the whole log short.
  */
-void board_set_outcome(struct board *board, bool is_whole, struct source *out)
+void board_set_end(struct board *board, bool is_whole, struct source *out)
 {
     const struct board_crash *unexplained = &board->first_unexplained;
     struct observation *observation = board->observation;
     bool has_fatal_finding = board->first_explained.is_explained;
 
     if (!board->crash_count) {
-        observation->outcome = is_whole && !has_fatal_finding ? OUTCOME_FINISHED : OUTCOME_UNKNOWN;
+        observation->end = is_whole && !has_fatal_finding ? END_PASSED : END_UNSEEN;
         return;
     }
-    observation->outcome = OUTCOME_CUT_SHORT;
+    observation->end = END_DIED;
     observation->ending = unexplained->line ? unexplained->ending : board->first_explained.ending;
     observation->line = unexplained->line ? unexplained->line : observation->line;
     /* The gate would take that finding as the cause of this crash too. */

@@ -46,8 +46,8 @@ void board_add_reset(struct board *board, const char *fault, int64_t line, struc
 void board_explain_crash(struct board *board);
 /* Call this where a crash's dump cannot go on: at a shell command, a reboot or the log's end. */
 void board_end_crash(struct board *board);
-/* Sets the observation's outcome. `is_whole` unless the log leaves any other doubt. */
-void board_set_outcome(struct board *board, bool is_whole, struct source *out);
+/* Sets the observation's end. `is_whole` unless the log leaves any other doubt. */
+void board_set_end(struct board *board, bool is_whole, struct source *out);
 void board_release(struct board *board);
 
 #endif
