@@ -11,6 +11,7 @@ enum status command_show(const struct options *options);
 enum status command_merge(const struct options *options);
 enum status command_diff(const struct options *options);
 enum status command_init(const struct options *options);
+enum status command_ci(const struct options *options);
 enum status command_metrics(const struct options *options);
 
 #endif

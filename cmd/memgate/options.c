@@ -10,13 +10,15 @@ enum {
     SHOW = 1 << COMMAND_SHOW,
     MERGE = 1 << COMMAND_MERGE,
     DIFF = 1 << COMMAND_DIFF,
+    INIT = 1 << COMMAND_INIT,
+    CI = 1 << COMMAND_CI,
     EVERY = (1 << COMMAND_COUNT) - 1,
     /* Long options come back from getopt as this plus their id. */
     FIRST_LONG_CODE = 256,
 };
 
 const char *const command_names[COMMAND_COUNT] = {"check", "show", "merge",
-                                                  "diff",  "init", "metrics"};
+                                                  "diff",  "init", "ci", "metrics"};
 
 static const struct spec {
     const char *name;
@@ -47,7 +49,7 @@ static const struct spec {
     [OPTION_ALLOW] = {"--allow", "PROBLEM", "report this kind of problem, but let it pass",
                       CHECK | MERGE, .repeats = true},
     [OPTION_BASELINE] = {"--baseline", "FILE", "an earlier results.json, or a written baseline",
-                         CHECK | MERGE, 'b'},
+                         CHECK | MERGE | CI, 'b'},
     [OPTION_BASELINE_OPTIONAL] = {"--baseline-optional", NULL,
                                   "judge without the baseline if it is absent", CHECK | MERGE},
     [OPTION_WRITE_BASELINE] = {"--write-baseline", "FILE", "accept this run's figures, into FILE",
@@ -60,6 +62,7 @@ static const struct spec {
                         CHECK | MERGE},
     [OPTION_CHANGED] = {"--changed", "FILE",
                         "lists the files of the change under review, one a line", CHECK | MERGE},
+    [OPTION_CI] = {"--ci", "DIR", "judge as this CI job should, by the last results in DIR", CHECK | MERGE},
     [OPTION_LABEL] = {"--label", "TEXT", "names this run in trends", CHECK | MERGE},
     [OPTION_INCLUDE] = {"--include", "GLOB", "read only these logs, inside archives too",
                         CHECK | SHOW | DIFF, .repeats = true},
@@ -76,6 +79,7 @@ static const struct spec {
     [OPTION_MAX_LOG_SIZE] = {"--max-log-size", "SIZE",
                              "largest decoded size of one log (default: 16GiB)",
                              CHECK | SHOW | DIFF},
+    [OPTION_BUILD] = {"--build", "SYSTEM", "cmake, meson, autotools, cargo or other", INIT},
     [OPTION_JOBS] = {"--jobs", "N", "worker threads (default: the CPUs available)",
                      CHECK | SHOW | MERGE | DIFF, 'j'},
     [OPTION_QUIET] = {"--quiet", NULL, "print only errors", CHECK | MERGE | DIFF, 'q'},

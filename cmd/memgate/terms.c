@@ -63,6 +63,48 @@ static bool load_history(struct terms *terms, const struct options *options, str
     return read_earlier_run(&terms->history, "history", path, err);
 }
 
+static bool parse_earlier_run(struct baseline *baseline, const char *what, const struct buf *json,
+                              struct error *err)
+{
+    return baseline_read(baseline, &registry_catalog, buf_str(json), err) ||
+           error_prefix(err, "%s", what);
+}
+
+/* A committed baseline comes first, and the last results then supply only the trends. */
+static bool load_runs_of_ci(struct terms *terms, struct error *err)
+{
+    const struct ci_plan *ci = &terms->ci;
+    struct gate_terms *gate = &terms->gate;
+    struct baseline *last = ci->is_committed ? &terms->history : &terms->baseline;
+
+    if (ci->is_committed &&
+        !parse_earlier_run(&terms->baseline, ci->baseline_path, &ci->committed, err))
+        return false;
+    if (ci->last.len && !parse_earlier_run(last, "the last results", &ci->last, err))
+        return false;
+    gate->baseline_path = ci->baseline_path;
+    gate->baseline = terms->baseline.accepted.exists ? &terms->baseline : NULL;
+    gate->baseline_is_absent = !gate->baseline;
+    gate->history = ci->last.len ? last : gate->baseline;
+    return gate->baseline || !ci->is_committed ||
+           error_set(err, "%s accepts nothing; make it with --accept --write-baseline",
+                     ci->baseline_path);
+}
+
+static bool load_plan_of_ci(struct terms *terms, const struct options *options, struct error *err)
+{
+    const char *folder = options_value(options, OPTION_CI);
+
+    if (!folder)
+        return true;
+    if (options_value(options, OPTION_SHARD))
+        return error_set(err, "a shard sees only its share; give --ci to merge");
+    if (!ci_plan_make(&terms->ci, folder, options_value(options, OPTION_BASELINE), err))
+        return false;
+    buf_add(&terms->changed_files, buf_str(&terms->ci.changed));
+    return true;
+}
+
 static bool parse_acceptance(const char *text, struct acceptance *acceptance, struct error *err)
 {
     str digits = str_trim(str_of(text));
@@ -73,6 +115,28 @@ static bool parse_acceptance(const char *text, struct acceptance *acceptance, st
         return error_set(err, "give a metric, or a fingerprint of 16 hexadecimal digits");
     acceptance->metric = policy_parse_metric(&registry_catalog, str_trim(str_of(text)), err);
     return acceptance->metric != NULL;
+}
+
+static bool load_acceptances_of_ci(struct terms *terms, struct error *err)
+{
+    str names = str_trim(str_of(terms->ci.accept));
+
+    if (str_eq(names, S("true"))) {
+        terms->gate.accepts_all = true;
+        return true;
+    }
+    while (names.len) {
+        str line = str_take_field(&names, '\n');
+
+        for (str name; (name = str_take_word(&line)).len;) {
+            struct acceptance acceptance = {0};
+
+            if (!parse_acceptance(arena_str(&terms->ci.arena, name).ptr, &acceptance, err))
+                return error_prefix(err, "cannot accept '%.*s'", STR_ARG(name));
+            vec_push(&terms->acceptances, acceptance);
+        }
+    }
+    return true;
 }
 
 static bool load_acceptances(struct terms *terms, const struct options *options, struct error *err)
@@ -88,6 +152,8 @@ static bool load_acceptances(struct terms *terms, const struct options *options,
             return options_blame(OPTION_ACCEPT_ONLY, *text, err);
         vec_push(&terms->acceptances, acceptance);
     }
+    if (!load_acceptances_of_ci(terms, err))
+        return false;
     gate->accepts_only = terms->acceptances.items;
     gate->accepts_only_count = terms->acceptances.count;
     if (gate->accepts_all && gate->accepts_only_count)
@@ -113,7 +179,7 @@ static bool check_increase_rules(const struct terms *terms, const struct options
 {
     const struct gate_terms *gate = &terms->gate;
 
-    if (options_value(options, OPTION_BASELINE) ||
+    if (options_value(options, OPTION_BASELINE) || options_value(options, OPTION_CI) ||
         options_value(options, OPTION_BASELINE_OPTIONAL) || gate->accepts_all ||
         gate->accepts_only_count)
         return true;
@@ -129,7 +195,7 @@ static bool check_increase_rules(const struct terms *terms, const struct options
 bool terms_load(struct terms *terms, const struct options *options, struct error *err)
 {
     terms->gate.policy = &terms->policy;
-    return setup_policy(options, &terms->policy, err) && load_acceptances(terms, options, err) &&
+    return setup_policy(options, &terms->policy, err) && load_plan_of_ci(terms, options, err) && load_acceptances(terms, options, err) &&
            load_changed_files(terms, options, err) && check_increase_rules(terms, options, err);
 }
 
@@ -140,15 +206,17 @@ static bool is_large(const char *path)
     return path && stat(path, &status) == 0 && status.st_size > MIB;
 }
 
-bool terms_have_large_runs(const struct options *options)
+bool terms_have_large_runs(const struct terms *terms, const struct options *options)
 {
-    return is_large(options_value(options, OPTION_BASELINE)) ||
+    return terms->ci.committed.len + terms->ci.last.len > MIB || is_large(options_value(options, OPTION_BASELINE)) ||
            is_large(options_value(options, OPTION_HISTORY));
 }
 
 bool terms_load_earlier_runs(struct terms *terms, const struct options *options, struct error *err)
 {
-    return load_baseline(terms, options, err) && load_history(terms, options, err);
+    bool is_ci = options_value(options, OPTION_CI);
+
+    return (is_ci ? load_runs_of_ci(terms, err) : load_baseline(terms, options, err)) && load_history(terms, options, err);
 }
 
 static void describe_run(const struct terms *terms, const struct options *options, struct run *run)
@@ -156,6 +224,8 @@ static void describe_run(const struct terms *terms, const struct options *option
     const char *label = options_value(options, OPTION_LABEL);
     const char *policy = options_value(options, OPTION_POLICY);
 
+    if (!label && str_of(terms->ci.job.label).len)
+        label = terms->ci.job.label;
     run->label = label ? text_clean(&run->arena, str_of(label)) : NULL;
     if (policy || !is_absent(POLICY_FILE))
         run->policy_path = text_clean(&run->arena, str_of(policy ? policy : POLICY_FILE));
@@ -190,4 +260,5 @@ void terms_release(struct terms *terms)
     policy_release(&terms->policy);
     vec_release(&terms->acceptances);
     buf_release(&terms->changed_files);
+    ci_plan_release(&terms->ci);
 }

@@ -3,6 +3,7 @@
 #ifndef MEMGATE_CMD_TERMS_H
 #define MEMGATE_CMD_TERMS_H
 
+#include "ci/plan.h"
 #include "gate/gate.h"
 #include "options.h"
 
@@ -12,13 +13,14 @@ struct terms {
     struct baseline baseline, history;
     VEC(struct acceptance) acceptances;
     struct buf changed_files;
+    struct ci_plan ci; /* Empty without --ci. */
     struct gate_terms gate;
 };
 
 /* All but the baseline and the history, which terms_load_earlier_runs reads next. */
 bool terms_load(struct terms *terms, const struct options *options, struct error *err);
 /* Whether those take long enough to be worth reading beside the logs. */
-bool terms_have_large_runs(const struct options *options);
+bool terms_have_large_runs(const struct terms *terms, const struct options *options);
 /* Leaves the policy alone, so that another thread may use it meanwhile. */
 bool terms_load_earlier_runs(struct terms *terms, const struct options *options, struct error *err);
 /* Labels the run and judges it. */

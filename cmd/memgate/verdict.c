@@ -1,6 +1,7 @@
 #include "verdict.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "analyzers/registry.h"
@@ -61,7 +62,7 @@ static bool read_runs(struct gate_call *call, struct error *err)
 {
     struct reading earlier = {call}, now = {call};
 
-    if (call->jobs > 1 && terms_have_large_runs(call->options)) {
+    if (call->jobs > 1 && terms_have_large_runs(&call->terms, call->options)) {
         struct pool *pool = pool_create(2);
 
         pool_submit(pool, read_earlier_runs, &earlier);
@@ -85,7 +86,8 @@ static bool judge_and_write(struct gate_call *call, struct error *err)
         call->folder.new_baseline = NULL;
     summary_build(&call->summary, run);
     call->summary.overview = overview_create(run);
-    return report_folder_write(&call->folder, &call->summary, call->jobs, err);
+    return report_folder_write(&call->folder, &call->summary, call->jobs, err) &&
+ ci_plan_store(&call->terms.ci, run, err);
 }
 
 static void announce_to_github(const struct summary *summary)
@@ -98,6 +100,16 @@ static void announce_to_github(const struct summary *summary)
     github_add_annotations(&commands, summary);
     file_write_all(STDOUT_FILENO, buf_str(&commands), &err);
     buf_release(&commands);
+}
+
+static void warn_of_ci(const struct ci_plan *ci)
+{
+    VEC_EACH (const char *const, warning, &ci->warnings) {
+        if (github_is_running())
+            dprintf(STDOUT_FILENO, "::warning title=memgate::%s\n", *warning);
+        else
+            terminal_say("%s", *warning);
+    }
 }
 
 static void announce(struct gate_call *call)
@@ -117,6 +129,7 @@ static void announce(struct gate_call *call)
     signal(SIGPIPE, SIG_IGN);
     terminal_print(&text, &ignored);
     buf_release(&text);
+    warn_of_ci(&call->terms.ci);
     if (github_is_running())
         announce_to_github(&call->summary);
     if (options_value(call->options, OPTION_WRITE_BASELINE) && !call->folder.new_baseline)

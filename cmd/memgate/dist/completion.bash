@@ -4,12 +4,13 @@ _memgate() {
     local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} words=
 
     if [ "$COMP_CWORD" = 1 ]; then
-        words="check show merge diff init metrics --help --version"
+        words="check show merge diff init ci metrics --help --version"
     elif [[ $word == -* ]]; then
         words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -En 's/^  (-.,|   ) (--[a-z-]+).*/\2/p')
     else
         case $before in
         init) words="github jenkins gitlab" ;;
+        --build) words="cmake meson autotools cargo other" ;;
         --format) words=$("$1" check --help | sed -En 's/^ *--format .* //p' | tr , ' ') ;;
         --allow) words="unreadable truncated limit inconclusive missing" ;;
         --require) words=$("$1" metrics | sed -En 's/^([a-z]+): .*/\1/p') ;;
