@@ -17,11 +17,12 @@ static const struct {
     [COMMAND_DIFF] = {"[options] OLD NEW", "Print what changed between two runs, without a gate",
                       "  memgate diff before.heaptrack.zst after.heaptrack.zst\n"
                       "  memgate diff last/results.json logs/\n"},
-    [COMMAND_INIT] = {"[options] [github|jenkins|gitlab]", "Write a starter memgate.yml, and a pipeline",
+    [COMMAND_INIT] = {"[options] [github|jenkins|gitlab]",
+                      "Write a starter memgate.yml, and a pipeline",
                       "  memgate init\n"
                       "  memgate init github --build meson\n"},
     [COMMAND_CI] = {"[options] [NAME]", "Print what --ci makes of this CI job, and its gate's name",
-"  memgate ci nightly\n"},
+                    "  memgate ci nightly\n"},
     [COMMAND_METRICS] = {"", "List the analyzers, their metrics and their settings",
                          "  memgate metrics | grep valgrind\n"},
 };

@@ -9,9 +9,10 @@
 #include "terminal.h"
 
 static enum status (*const commands[COMMAND_COUNT])(const struct options *) = {
-    [COMMAND_CHECK] = command_check, [COMMAND_SHOW] = command_show,
-    [COMMAND_MERGE] = command_merge, [COMMAND_DIFF] = command_diff,
-    [COMMAND_INIT] = command_init,   [COMMAND_CI] = command_ci, [COMMAND_METRICS] = command_metrics,
+    [COMMAND_CHECK] = command_check,     [COMMAND_SHOW] = command_show,
+    [COMMAND_MERGE] = command_merge,     [COMMAND_DIFF] = command_diff,
+    [COMMAND_INIT] = command_init,       [COMMAND_CI] = command_ci,
+    [COMMAND_METRICS] = command_metrics,
 };
 
 static void prepare_process(void)

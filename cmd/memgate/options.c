@@ -17,8 +17,8 @@ enum {
     FIRST_LONG_CODE = 256,
 };
 
-const char *const command_names[COMMAND_COUNT] = {"check", "show", "merge",
-                                                  "diff",  "init", "ci", "metrics"};
+const char *const command_names[COMMAND_COUNT] = {"check", "show", "merge",  "diff",
+                                                  "init",  "ci",   "metrics"};
 
 static const struct spec {
     const char *name;
@@ -62,7 +62,8 @@ static const struct spec {
                         CHECK | MERGE},
     [OPTION_CHANGED] = {"--changed", "FILE",
                         "lists the files of the change under review, one a line", CHECK | MERGE},
-    [OPTION_CI] = {"--ci", "DIR", "judge as this CI job should, by the last results in DIR", CHECK | MERGE},
+    [OPTION_CI] = {"--ci", "DIR", "judge as this CI job should, by the last results in DIR",
+                   CHECK | MERGE},
     [OPTION_LABEL] = {"--label", "TEXT", "names this run in trends", CHECK | MERGE},
     [OPTION_INCLUDE] = {"--include", "GLOB", "read only these logs, inside archives too",
                         CHECK | SHOW | DIFF, .repeats = true},

@@ -195,8 +195,9 @@ static bool check_increase_rules(const struct terms *terms, const struct options
 bool terms_load(struct terms *terms, const struct options *options, struct error *err)
 {
     terms->gate.policy = &terms->policy;
-    return setup_policy(options, &terms->policy, err) && load_plan_of_ci(terms, options, err) && load_acceptances(terms, options, err) &&
-           load_changed_files(terms, options, err) && check_increase_rules(terms, options, err);
+    return setup_policy(options, &terms->policy, err) && load_plan_of_ci(terms, options, err) &&
+           load_acceptances(terms, options, err) && load_changed_files(terms, options, err) &&
+           check_increase_rules(terms, options, err);
 }
 
 static bool is_large(const char *path)
@@ -208,7 +209,8 @@ static bool is_large(const char *path)
 
 bool terms_have_large_runs(const struct terms *terms, const struct options *options)
 {
-    return terms->ci.committed.len + terms->ci.last.len > MIB || is_large(options_value(options, OPTION_BASELINE)) ||
+    return terms->ci.committed.len + terms->ci.last.len > MIB ||
+           is_large(options_value(options, OPTION_BASELINE)) ||
            is_large(options_value(options, OPTION_HISTORY));
 }
 
@@ -216,7 +218,8 @@ bool terms_load_earlier_runs(struct terms *terms, const struct options *options,
 {
     bool is_ci = options_value(options, OPTION_CI);
 
-    return (is_ci ? load_runs_of_ci(terms, err) : load_baseline(terms, options, err)) && load_history(terms, options, err);
+    return (is_ci ? load_runs_of_ci(terms, err) : load_baseline(terms, options, err)) &&
+           load_history(terms, options, err);
 }
 
 static void describe_run(const struct terms *terms, const struct options *options, struct run *run)

@@ -87,7 +87,7 @@ static bool judge_and_write(struct gate_call *call, struct error *err)
     summary_build(&call->summary, run);
     call->summary.overview = overview_create(run);
     return report_folder_write(&call->folder, &call->summary, call->jobs, err) &&
- ci_plan_store(&call->terms.ci, run, err);
+           ci_plan_store(&call->terms.ci, run, err);
 }
 
 static void announce_to_github(const struct summary *summary)

@@ -78,7 +78,8 @@ static bool read_github(struct ci_job *job, struct error *err)
     job->accept_all = "run this workflow by hand on %s, with accept ticked";
     job->accept_only = "run this workflow by hand on %s, with accept-only set to ";
 
-    bool ok = input_read_file(&event, path, err) && json_stream_read(routes, job, buf_str(&event), err);
+    bool ok =
+        input_read_file(&event, path, err) && json_stream_read(routes, job, buf_str(&event), err);
     buf_release(&event);
 
     str branch = str_of(job->branch);
@@ -109,9 +110,9 @@ static bool is_newest_commit(struct ci_job *job)
 {
     const char *ref = text_format(&job->arena, "refs/heads/%s", job->branch);
 
-    return job->checkout &&
-           str_starts(str_of(git_line(&job->arena, job->checkout, "ls-remote", "origin", ref, NULL)),
-                      str_of(job->commit));
+    return job->checkout && str_starts(str_of(git_line(&job->arena, job->checkout, "ls-remote",
+                                                       "origin", ref, NULL)),
+                                       str_of(job->commit));
 }
 
 static bool read_gitlab(struct ci_job *job, struct error *err)
@@ -121,12 +122,14 @@ static bool read_gitlab(struct ci_job *job, struct error *err)
 
     job->event = *target ? CI_REQUEST : *variable("CI_COMMIT_BRANCH") ? CI_BRANCH : CI_OTHER;
     job->commit = variable("CI_COMMIT_SHA");
-    job->branch = either(target, either(variable("CI_COMMIT_BRANCH"), variable("CI_DEFAULT_BRANCH")));
+    job->branch =
+        either(target, either(variable("CI_COMMIT_BRANCH"), variable("CI_DEFAULT_BRANCH")));
     job->base = either(variable("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"),
                        variable("CI_MERGE_REQUEST_DIFF_BASE_SHA"));
     job->label = variable("CI_COMMIT_SHORT_SHA");
-    job->creates_branch = variable_is("CI_PIPELINE_SOURCE", "push") &&
-                          str_starts(str_of(variable("CI_COMMIT_BEFORE_SHA")), S("0000000000000000"));
+    job->creates_branch =
+        variable_is("CI_PIPELINE_SOURCE", "push") &&
+        str_starts(str_of(variable("CI_COMMIT_BEFORE_SHA")), S("0000000000000000"));
     /* No variable tells of a retry, so ask whether the branch has moved on. */
     job->is_repeated = job->event == CI_BRANCH && ci_job_would_accept() && !is_newest_commit(job);
     job->accept_all = "run a pipeline on %s with the variable MEMGATE_ACCEPT=true";
@@ -144,8 +147,8 @@ static const char *find_merge_base(struct ci_job *job)
                  text_format(arena, "refs/remotes/*/%s", job->branch), NULL);
     struct buf ignored = {0};
 
-    if (!target && git_output(&ignored, job->checkout, "fetch", "--quiet", "--no-tags", "--refmap=",
-                              "origin", job->branch, NULL))
+    if (!target && git_output(&ignored, job->checkout, "fetch", "--quiet", "--no-tags",
+                              "--refmap=", "origin", job->branch, NULL))
         target = "FETCH_HEAD";
     buf_release(&ignored);
     return target ? git_line(arena, job->checkout, "merge-base", "HEAD", target, NULL) : NULL;
@@ -162,8 +165,8 @@ static bool read_jenkins(struct ci_job *job, struct error *err)
     if (job->event == CI_BRANCH || !job->checkout)
         return true;
     job->base = either(find_merge_base(job), "");
-    return *job->base || error_set(err, "git finds no commit that this request shares with %s",
-                                   job->branch);
+    return *job->base ||
+           error_set(err, "git finds no commit that this request shares with %s", job->branch);
 }
 
 static bool is_at_commit(struct ci_job *job, const char *checkout)
@@ -194,8 +197,9 @@ static const char *with_branch(struct ci_job *job, const char *words)
     str before, after;
 
     str_cut(str_of(words), S("%s"), &before, &after);
-    return text_format(&job->arena, "%s%.*s%s%.*s", job->event == CI_REQUEST ? "merge this and " : "",
-                       STR_ARG(before), either(job->branch, "this job"), STR_ARG(after));
+    return text_format(&job->arena, "%s%.*s%s%.*s",
+                       job->event == CI_REQUEST ? "merge this and " : "", STR_ARG(before),
+                       either(job->branch, "this job"), STR_ARG(after));
 }
 
 bool ci_job_read(struct ci_job *job, const char *checkout, struct error *err)

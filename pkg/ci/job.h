@@ -21,9 +21,9 @@ struct ci_job {
     const char *branch;   /* The run's, or a request's target. */
     const char *base;     /* The commit of that branch that a request builds on. */
     const char *label;
-    struct buf matrix; /* A line for each value. */
+    struct buf matrix;   /* A line for each value. */
     bool has_other_code; /* It was started for a branch, but has checked out another commit. */
-    bool is_repeated;  /* It runs again, and its commit may be old by now. */
+    bool is_repeated;    /* It runs again, and its commit may be old by now. */
     /* Where the system's store does not order its files: a number that rises with each run. */
     int64_t run_id;
     bool creates_branch;

@@ -5,7 +5,8 @@
 
 static int compare_keys(const void *a, const void *b)
 {
-    return str_compare((*(const struct json *const *)a)->key, (*(const struct json *const *)b)->key);
+    return str_compare((*(const struct json *const *)a)->key,
+                       (*(const struct json *const *)b)->key);
 }
 
 static void add_leaves(struct buf *values, const struct json *value)

@@ -5,7 +5,8 @@
 #include "base/arena.h"
 #include "base/buf.h"
 
-/* Adds a line for each value in a JSON text, in the order of their keys. Other text is one value. */
+/* Adds a line for each value in a JSON text, in the order of their keys. Other text is one value.
+ */
 void matrix_add_values(struct buf *values, str text);
 /* `name` with those of the values that it does not hold as words, as in "gate-gcc-debug". */
 const char *matrix_name(struct arena *arena, str name, str values);

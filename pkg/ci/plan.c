@@ -32,9 +32,9 @@ bool ci_plan_read_job(struct ci_plan *plan, const char *baseline, struct error *
     plan->shared_path = path;
     if (!ci_job_read(&plan->job, git_find_checkout(&plan->arena, &path), err))
         return false;
-    plan->baseline_path =
-        text_format(&plan->arena, "%s%s", matrix_name(&plan->arena, stem, buf_str(&plan->job.matrix)),
-                    ending ? ending : "");
+    plan->baseline_path = text_format(&plan->arena, "%s%s",
+                                      matrix_name(&plan->arena, stem, buf_str(&plan->job.matrix)),
+                                      ending ? ending : "");
     return true;
 }
 
@@ -55,11 +55,13 @@ static bool read_committed(struct ci_plan *plan, const char *path, bool *exists,
                                      path);
     git_find_checkout(&plan->arena, &path);
 
-    bool ok = *path == '/' || git_output(&entry, job->checkout, "ls-tree", job->base, "--", path, NULL);
+    bool ok =
+        *path == '/' || git_output(&entry, job->checkout, "ls-tree", job->base, "--", path, NULL);
     *exists = entry.len > 0;
     buf_release(&entry);
-    ok = ok && (!*exists || git_output(&plan->committed, job->checkout, "cat-file", "blob",
-                                       text_format(&plan->arena, "%s:./%s", job->base, path), NULL));
+    ok =
+        ok && (!*exists || git_output(&plan->committed, job->checkout, "cat-file", "blob",
+                                      text_format(&plan->arena, "%s:./%s", job->base, path), NULL));
     return ok || error_set(err, "git cannot read the target branch's %s", path);
 }
 
@@ -69,8 +71,8 @@ bool ci_plan_read_checkout(struct ci_plan *plan, struct error *err)
 
     if (job->event == CI_REQUEST && job->checkout &&
         !(git_need_commit(job->checkout, job->base) &&
-          git_output(&plan->changed, job->checkout, "diff", "--name-only", "--no-renames", job->base,
-                     "HEAD", "--", NULL)))
+          git_output(&plan->changed, job->checkout, "diff", "--name-only", "--no-renames",
+                     job->base, "HEAD", "--", NULL)))
         return error_set(err, "git cannot fetch the base commit %s, so its baseline is unknown",
                          job->base);
     return read_committed(plan, plan->baseline_path, &plan->is_committed, err);
@@ -141,7 +143,8 @@ static bool decide_to_accept(struct ci_plan *plan, bool is_overtaken, struct err
     if (!ci_job_would_accept())
         return true;
     if (!speaks_for_branch(&plan->job))
-        return error_set(err, "only a run of a branch's own commit can accept; a pull request cannot");
+        return error_set(err,
+                         "only a run of a branch's own commit can accept; a pull request cannot");
     if (plan->is_committed)
         return error_set(err,
                          "the baseline is committed; to accept more, commit a new %s, made with "
@@ -177,11 +180,13 @@ bool ci_plan_make(struct ci_plan *plan, const char *folder, const char *baseline
     if (own.has_failed)
         vec_push(&plan->warnings, "The last results could not be fetched. Run this job again.");
     if (plan->job.has_other_code)
-        vec_push(&plan->warnings, "The checkout is not at the commit that this run was started for, "
-                                  "so its results do not become the branch's baseline.");
+        vec_push(&plan->warnings,
+                 "The checkout is not at the commit that this run was started for, "
+                 "so its results do not become the branch's baseline.");
     if (baseline && !plan->is_committed)
-        vec_push(&plan->warnings, "The baseline that is named is not committed, so the last results "
-                                  "are used.");
+        vec_push(&plan->warnings,
+                 "The baseline that is named is not committed, so the last results "
+                 "are used.");
     return true;
 }
 

@@ -21,10 +21,10 @@ struct ci_plan {
     const char *shared_path;   /* The same without the values of a matrix. */
     bool is_committed;
     struct buf committed;
-    struct buf last;       /* The last results. Empty without any. */
-    struct buf changed;    /* A line for each file that a request changes. */
-    const char *accept;    /* "true", fingerprints and metrics parted by blanks, or NULL. */
-    const char *next_path; /* NULL if this run stores nothing. */
+    struct buf last;            /* The last results. Empty without any. */
+    struct buf changed;         /* A line for each file that a request changes. */
+    const char *accept;         /* "true", fingerprints and metrics parted by blanks, or NULL. */
+    const char *next_path;      /* NULL if this run stores nothing. */
     VEC(const char *) warnings; /* Fixed sentences, with nothing of the user's in them. */
 };
 
@@ -32,7 +32,8 @@ struct ci_plan {
 bool ci_plan_read_job(struct ci_plan *plan, const char *baseline, struct error *err);
 bool ci_plan_read_checkout(struct ci_plan *plan, struct error *err);
 /* All of it. `baseline` may be NULL. Release the plan also after a failure. */
-bool ci_plan_make(struct ci_plan *plan, const char *folder, const char *baseline, struct error *err);
+bool ci_plan_make(struct ci_plan *plan, const char *folder, const char *baseline,
+                  struct error *err);
 /* Writes next.json, if the judged run is to be stored. */
 bool ci_plan_store(const struct ci_plan *plan, const struct run *run, struct error *err);
 void ci_plan_release(struct ci_plan *plan);
