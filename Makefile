@@ -7,10 +7,11 @@ PKG_CONFIG ?= pkg-config
 PYTHON ?= /usr/bin/python3
 # ISAL=0 builds with zlib alone. SANITIZE=address,undefined or thread. WERROR=1 for CI.
 ISAL ?= $(shell $(PKG_CONFIG) --exists libisal && echo 1)
+JOBS ?= $(shell nproc)
 
 MAKEFLAGS += --no-print-directory
 ifeq ($(MAKELEVEL),0)
-MAKEFLAGS += -j$(shell nproc)
+MAKEFLAGS += -j$(JOBS)
 endif
 
 LIBRARIES = libarchive libzstd liblzma liblz4 libxml-2.0 yajl libpcre2-8 yaml-0.1 libdw libelf sqlite3 zlib \
@@ -64,9 +65,10 @@ $(BUILD)/flags: FORCE | $(filter deps clients-deps,$(MAKECMDGOALS))
 clean:
 	rm -rf $(BUILD)
 
-BUILD_PACKAGES = build-essential pkg-config libarchive-dev zlib1g-dev libisal-dev libzstd-dev \
-	liblzma-dev libbz2-dev liblz4-dev libxml2-dev libxlsxwriter-dev libyaml-dev \
-	libdw-dev libelf-dev libsqlite3-dev libxxhash-dev libyajl-dev libpcre2-dev
+BUILD_PACKAGES = build-essential pkg-config $(LIBRARY_PACKAGES)
+LIBRARY_PACKAGES = libarchive-dev zlib1g-dev libisal-dev libzstd-dev liblzma-dev libbz2-dev liblz4-dev \
+	libxml2-dev libxlsxwriter-dev libyaml-dev libdw-dev \
+	libelf-dev libsqlite3-dev libxxhash-dev libyajl-dev libpcre2-dev
 
 deps:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)

@@ -6,6 +6,14 @@ pytest.register_assert_rewrite("harness")
 
 from harness import Memgate  # noqa: E402
 
+# Words in the names of the files that run real checkers and test runners.
+SLOW_FILES = ("runners", "memcheck", "record", "profiles")
+
+
+def pytest_collection_modifyitems(items):
+    """The slow files start first, so that no core is left with one at the end."""
+    items.sort(key=lambda item: not any(word in item.nodeid.partition("::")[0] for word in SLOW_FILES))
+
 
 @pytest.fixture
 def memgate(tmp_path):
