@@ -60,22 +60,35 @@ static double scatter_of(const int64_t *levels, size_t count)
     return squares / (double)(count - stretch_count) * (1 + likeness) / (1 - likeness);
 }
 
+/* Of the steps' distances from the middle one. */
+static double step_squares(double count)
+{
+    return count * (count * count - 1) / 12;
+}
+
+static double slope_of(struct level_sums sums, double count)
+{
+    return (sums.levels_by_step - sums.levels * (count - 1) / 2) / step_squares(count);
+}
+
 struct trend trend_of(const int64_t *levels, size_t count)
 {
+    struct level_sums sums = {0};
+
     if (count < 2)
         return (struct trend){count ? (double)*levels : 0};
+    for (size_t i = 0; i < count; i++)
+        trend_add_level(&sums, i, (double)levels[i] - (double)*levels);
 
-    double n = (double)count, middle = (n - 1) / 2, step_squares = n * (n * n - 1) / 12;
-    double base = (double)*levels, sum = 0, products = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += (double)levels[i] - base;
-        products += ((double)i - middle) * ((double)levels[i] - base);
-    }
+    double n = (double)count, slope = slope_of(sums, n);
+    double chance = NOISE_IN_STANDARD_ERRORS * sqrt(scatter_of(levels, count) / step_squares(n));
+    return (struct trend){(double)*levels + sums.levels / n - slope * (n - 1) / 2, slope, chance,
+                          slope > chance ? trend_line_rise(sums, count) : 0};
+}
 
-    double slope = products / step_squares;
-    double chance = NOISE_IN_STANDARD_ERRORS * sqrt(scatter_of(levels, count) / step_squares);
-    return (struct trend){base + sum / n - slope * middle, slope, chance,
-                          slope > chance ? number_round(slope * (n - 1)) : 0};
+int64_t trend_line_rise(struct level_sums sums, size_t count)
+{
+    return count < 2 ? 0 : number_round(slope_of(sums, (double)count) * (double)(count - 1));
 }
 
 void trend_add_loss(struct losses *losses, int64_t step, int64_t bytes)

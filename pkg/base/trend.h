@@ -18,6 +18,21 @@ struct trend {
 /* Levels that never fall have no scatter, so any rise of theirs counts. */
 struct trend trend_of(const int64_t *levels, size_t count);
 
+/* For one of many parts of a level, whose history is not kept. Zero is a level of 0 so far. */
+struct level_sums {
+    double levels, levels_by_step;
+};
+
+/* Steps count from 0. One that is left out has the level 0. */
+static inline void trend_add_level(struct level_sums *sums, size_t step, double level)
+{
+    sums->levels += level;
+    sums->levels_by_step += level * (double)step;
+}
+
+/* What its line adds over so many steps, chance or not. The parts' add up to that of the whole. */
+int64_t trend_line_rise(struct level_sums sums, size_t count);
+
 struct leak_rate {
     int64_t bytes_per_step;
     /* How much higher it can be in another run by chance: 0 if steady, and at most half of it. */

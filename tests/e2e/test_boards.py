@@ -50,7 +50,8 @@ def against(memgate, before, after, *arguments):
 
 @pytest.mark.parametrize("log, peak, largest, growth", [
     (heapinfo(100), 20100, 45420, None),
-    (heapinfo(100) + heapinfo(900, peak=30000) + heapinfo(500, peak=30000), 30000, 44620, 400),
+    (heapinfo(100) + heapinfo(900, peak=30000) + heapinfo(500, peak=30000), 30000, 44620, 0),
+    ("".join(heapinfo(size, peak=30000) for size in (100, 300, 290, 500, 600)), 30000, 44920, 480),
     (heapinfo(900) + heapinfo(100, peak=20900), 20900, 44620, 0),
     (heapinfo(100) + heapinfo(300) + REBOOT + heapinfo(5000) + heapinfo(5100), 25100, 40420, 200),
     (heapinfo(100) + heapinfo(900) + heapinfo(100) + heapinfo(200), 20900, 44620, 800),
@@ -58,7 +59,8 @@ def against(memgate, before, after, *arguments):
     (heapinfo(100) + heapinfo(100).split("Node Size")[0] + "Node Size : 45", 20100, 45420, 0),
     (heapinfo(100).replace(": 45420 (", ": 65420 ("), 20100, None, None),
     (FAILURE[FAILURE.index("mm_malloc: Allocation failed"):], None, None, None),
-], ids=["one", "three", "shrinks", "reboot", "silent restart", "cleared peak", "cut figure", "one PID", "failure"])
+], ids=["one", "chance", "trend", "shrinks", "reboot", "silent restart", "cleared peak", "cut figure", "one PID",
+        "failure"])
 def test_heapinfo_metrics(memgate, log, peak, largest, growth):
     assert memgate.check_text(log).has({PEAK: peak, LARGEST: largest, GROWTH: growth})
 
@@ -78,6 +80,27 @@ def test_a_failed_rule_names_what_grew(memgate, metric, rule, shift):
     (message,) = [check["message"] for check in outcome.results["checks"] if check["status"] == "fail"]
     assert "task mqtt" in message and f"owner 0x{0xe001031 + shift:08x}" in message
     assert "wifi" not in message and f"{0xe001017 + shift:08x}" not in message
+
+
+def test_growth_is_explained_by_who_gained_it_over_the_night(memgate):
+    """wifi's use varies, and happens to be low at the first result and high at the last."""
+    log = "".join("TASH>>heapinfo -a\n" + heap([(0xe001017, "wifi", wifi), (0xe001031, "mqtt", 100 + 500 * number)],
+                                               peak=60000)
+                  for number, wifi in enumerate([1000] + [11000] * 38 + [21000]))
+    message = memgate.check_text(log, "--max", f"{GROWTH}=4KiB").results["checks"][0]["message"]
+    assert "0x0e001031" in message and "0x0e001017" not in message.split("0x0e001031")[0]
+
+
+def test_the_worst_boot_has_the_first_growth_table(memgate):
+    log = REBOOT.join(heapinfo(100) + heapinfo(100 + gain) for gain in (10, 20, 30, 40, 9000, 50))
+    tables = memgate.check_text(log).tables("tizenrt.owner_growth")
+    assert [rows[0]["Growth"] for rows in tables] == [9000, 50, 40, 30, 20, 10]
+
+
+def test_a_soak_has_its_use_over_the_night(memgate):
+    (rows,) = memgate.check_text(REBOOT + heapinfo(100) + heapinfo(300) + REBOOT + heapinfo(50)).tables("tizenrt.use")
+    assert [(row["Result"], row["In use"], row["Note"]) for row in rows] == [
+        (1, 20100, None), (2, 20300, None), (3, 20050, "Restarted")]
 
 
 def test_each_heap_is_compared_with_itself(memgate):
@@ -209,6 +232,9 @@ def test_a_silent_reset_proves_nothing(memgate, between, alone, status):
     (soak(2), heapinfo(900) + heapinfo(100).replace("/ 20100", "/ 2010"), 0),
     (soak(2), heapinfo(900) + "Peak allocated memory size is cleared\n" + heapinfo(100), 0),
     (soak(2), boot(55) + soak(2), 0),
+    (soak(2), boot(54) + boot(55) * 3 + soak(2), 0),
+    (NO_LEAKS + soak(2), boot(55) + NO_LEAKS + boot(55) + soak(2), 3),
+    (soak(1), boot(55) + "soaking\n" + boot(55) + soak(1), 3),
     (NO_LEAKS, "soaking\n" + boot(54) + NO_LEAKS, 3),
     (boot(54) + NO_LEAKS, boot(54) + NO_LEAKS, 0),
     (boot(55) + NO_LEAKS, boot(55) + "soaking\n" + boot(54) + NO_LEAKS, 3),
@@ -216,8 +242,9 @@ def test_a_silent_reset_proves_nothing(memgate, between, alone, status):
     ((boot(55) + soak(2)) * 10, (boot(55) + soak(2)) * 10 + boot(55), 3),
     (soak(1) + OVERFLOW + boot(60) + soak(1), soak(1) + OVERFLOW + boot(60) + soak(1), 0),
     (boot(55), boot(55) + CRASH + boot(60), 3),
-], ids=["fallen peak", "garbled peak", "cleared peak", "earlier capture", "late capture", "reset by the flash tool",
-        "no heapinfo", "longer night of power cycles", "one cycle more", "known crash", "crash and nothing else"])
+], ids=["fallen peak", "garbled peak", "cleared peak", "earlier capture", "boots before the soak",
+        "after a first check", "no soak", "late capture", "reset by the flash tool", "no heapinfo",
+        "longer night of power cycles", "one cycle more", "known crash", "crash and nothing else"])
 def test_restarts_are_held_to_the_baseline(memgate, before, after, status):
     assert against(memgate, before, after).status == status
 
@@ -256,7 +283,7 @@ def test_a_version_1_baseline_misses_a_board_too(memgate, after, status):
 
 
 @pytest.mark.parametrize("night, status", [
-    (boot(55) + soak(2), 0), (boot(54) + soak(2), 3), (boot(55) + soak(1) + boot(55) + soak(1), 3),
+    (boot(55) + soak(2), 0), (boot(54) + soak(2), 0), (boot(55) + soak(1) + boot(55) + soak(1), 3),
 ], ids=["power on", "watchdog", "restart"])
 def test_a_span_judges_a_night_as_its_own_log_would(memgate, night, status):
     def dated(log, day):

@@ -49,6 +49,13 @@ def test_a_cut_table_is_a_lower_bound(memgate):
         "The heap table of a failure was cut short"]
 
 
+def test_half_a_table_does_not_tell_who_held_most(memgate):
+    assert "held most" in memgate.check_text(HEADER + TABLE).findings[0]["detail"]
+    outcome = memgate.check_text(HEADER + REGION + ROWS[0])
+    assert "held most" not in outcome.findings[0]["detail"]
+    assert outcome.tables("tizenrt.failures")[0][0]["Top owner"] is None
+
+
 def test_cause_growth_and_names(memgate):
     outcome = memgate.check_text(LOG)
     ((failure,),) = outcome.tables("tizenrt.failures")
@@ -151,3 +158,21 @@ def test_a_later_boot_does_not_rename_a_task(memgate):
     failure, _note = memgate.check_text(LOG + "ROM:[V1.1]\n" + LOG.replace("audio/mixer", "innocent").split(
         "mm_malloc: Allocation failed")[0]).findings
     assert "audio/mixer" in failure["detail"]
+
+
+def test_a_pid_has_the_name_that_it_had_when_it_failed(memgate):
+    def names(log):
+        return [row["Task"] for row in memgate.check_text(log).tables("tizenrt.pids")[0] if "audio" in str(row["Task"])]
+
+    renamed = "ROM:[V1.1]\n" + LOG.replace("audio/mixer", "innocent")
+    assert names(LOG + renamed.split("mm_malloc: Allocation failed")[0]) == ["audio/mixer"]
+    assert names(LOG + renamed) == ["audio/mixer, but not in every boot"]
+
+
+def test_one_request_is_one_leak_however_it_is_rounded(memgate):
+    blocks = [(224, 1), (208, 1), (240, 1), (224, 2), (208, 1)]
+    rows = "".join(f"LEAK   | 0x6000{number}000 | {size:8}  |  0xe00101{owner} | 4\n"
+                   for number, (size, owner) in enumerate(blocks))
+    findings = memgate.check_text(rows + "*** 5 LEAKS, 0 BROKENS.\n").findings
+    assert sorted((finding["title"][8:11], finding["count"], finding["bytes"]) for finding in findings) == [
+        ("208", 3, 640), ("224", 1, 224), ("240", 1, 240)]

@@ -221,7 +221,7 @@ static void take_lines(void *state, struct dense_text *dense, struct source *out
         console->lines_to_wait = LINES_TO_WAIT_IN_A_TABLE - 1;
 }
 
-static void add_restart_note(struct board *board, struct source *out)
+static void add_restart_note(struct board *board, struct restarts restarts, struct source *out)
 {
     struct cause cause = board_cause(board, KIND_NOTE, "restart");
 
@@ -230,7 +230,7 @@ static void add_restart_note(struct board *board, struct source *out)
     cause.advice = "Build with CONFIG_SYSTEM_REBOOT_REASON, so that each boot says why.";
     board_add(
         board,
-        (struct occurrence){cause, board->boots.first_restart_line, .count = board->boots.restarts},
+        (struct occurrence){cause, restarts.first_line, .count = restarts.count},
         out);
 }
 
@@ -239,11 +239,13 @@ static void describe_board(struct board_console *console, bool is_whole, struct 
     const struct mem_leak_reader *mem_leak = &console->mem_leak;
     const struct heap_summaries *summaries = &console->dump.summaries;
     struct observation *observation = console->board.observation;
+    struct restarts restarts =
+        boots_restarts(&console->board.boots, snapshots_are_of_a_soak(&summaries->snapshots));
 
     observation->steps = mem_leak->whole_results;
-    observation->restarts = console->board.boots.restarts;
+    observation->restarts = restarts.count;
     if (observation->restarts)
-        add_restart_note(&console->board, out);
+        add_restart_note(&console->board, restarts, out);
     /* A command answers on every run, whereas a healthy board prints no failure. */
     observation->is_expected_again = observation->steps || summaries->snapshots.heaps.count ||
                                      summaries->alive || console->dump.has_snapshot_rows;

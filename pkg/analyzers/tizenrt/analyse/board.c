@@ -14,7 +14,7 @@ void board_observe(struct board *board, int64_t line, struct source *out)
 void board_saw(struct board *board, int64_t line, struct source *out)
 {
     board_observe(board, line, out);
-    boots_note_output(&board->boots);
+    boots_note_result(&board->boots);
 }
 
 struct cause board_cause(const struct board *board, enum finding_kind kind, const char *sort)
@@ -42,7 +42,6 @@ void board_name_task(struct board *board, int64_t pid, str name, struct source *
         return;
 
     size_t index = intern_index(&board->task_names, &out->arena, name);
-    map_put(&board->task_index, task_key(pid, ANY_BOOT), index);
     map_put(&board->task_index, task_key(pid, board->boot), index);
 }
 

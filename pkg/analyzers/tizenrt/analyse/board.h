@@ -5,8 +5,6 @@
 #include "analyzers/tizenrt/analyse/code_map.h"
 #include "analyzers/tizenrt/read/boots.h"
 
-enum { ANY_BOOT = -1 };
-
 struct board_crash {
     int64_t line; /* 0 if there is none. */
     const char *ending;

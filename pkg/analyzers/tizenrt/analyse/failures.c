@@ -111,10 +111,11 @@ static void describe(struct buf *text, const struct alloc_failure *failure,
                    units_bytes(failure->largest_free_bytes).text,
                    units_percent(fragmentation.real).text);
     buf_add_char(text, '.');
-    if (failure->dump.top_pid.bytes)
-        buf_printf(text, " PID %" PRIu64 "%s%s%s held most, %s%s.", failure->dump.top_pid.id,
+    if (failure->dump.lacks_rows)
+        buf_add(text, S(" Its table lacks rows, so the log does not tell who had the memory."));
+    else if (failure->dump.top_pid.bytes)
+        buf_printf(text, " PID %" PRIu64 "%s%s%s held most, %s.", failure->dump.top_pid.id,
                    task ? " (" : "", task ? task : "", task ? ")" : "",
-                   failure->dump.lacks_rows ? "at least " : "",
                    units_bytes(failure->dump.top_pid.bytes).text);
 }
 
@@ -123,6 +124,7 @@ static bool is_first_of_its_like(const struct alloc_failure *failure, const stru
                                  struct map *seen, const struct source *out)
 {
     const uint64_t parts[] = {failure->caller,
+shortage_of(failure),
                               failure->is_fatal,
                               failure->requested_bytes > 0,
                               failure->dump.allocated_bytes > 0,
@@ -150,11 +152,11 @@ static void add_finding(const struct alloc_failure *failure, struct map *describ
     buf_add(&title, S("Allocation failure"));
     if (failure->heap)
         buf_printf(&title, " in the %s heap", heap_names[failure->heap]);
+    if (shortage)
+        buf_printf(&title, ", by %s", shortages[shortage].name);
     if (place)
         buf_printf(&title, ", from %s", place);
-    else if (shortage)
-        buf_printf(&title, ", by %s", shortages[shortage].name);
-    if (!place)
+    else
         cause.fingerprint = hash_int(cause.fingerprint, shortage);
     if (is_first_of_its_like(failure, &cause, described, out))
         describe(&detail, failure, board);
@@ -193,7 +195,7 @@ static void add_row(struct table *table, const struct alloc_failure *failure, st
                     struct source *out)
 {
     const struct dump_totals *dump = &failure->dump;
-    bool has_rows = dump->allocated_bytes;
+    bool has_rows = dump->allocated_bytes, has_all = has_rows && !dump->lacks_rows;
     uint64_t caller = failure->caller;
 
     /* clang-format off */
@@ -212,8 +214,8 @@ static void add_row(struct table *table, const struct alloc_failure *failure, st
         [FAILURE_DEAD] = cell_whole(failure->dead_bytes),
         [FAILURE_CALLER] = cell_text(caller ? address_text(caller, &out->arena) : NULL),
         [FAILURE_FUNCTION] = cell_text(code_map_site(&board->code, caller, failure->boot, out).text),
-        [FAILURE_TOP_PID] = cell_whole(has_rows ? (int64_t)dump->top_pid.id : NUMBER_NONE),
-        [FAILURE_TOP_OWNER] = cell_text(has_rows ? address_text(dump->top_owner.id, &out->arena) : NULL),
+        [FAILURE_TOP_PID] = cell_whole(has_all ? (int64_t)dump->top_pid.id : NUMBER_NONE),
+        [FAILURE_TOP_OWNER] = cell_text(has_all ? address_text(dump->top_owner.id, &out->arena) : NULL),
         [FAILURE_NOTE] = cell_text(dump->lacks_rows ? "table cut short" : NULL));
     /* clang-format on */
 }

@@ -2,13 +2,14 @@
 
 #include <inttypes.h>
 
-enum { MOST_RISES_OF_A_HEAP = 25, MOST_FEATURED_TABLES = 6 };
+enum { MOST_RISES_OF_A_HEAP = 25, MOST_FEATURED_TABLES = 3 };
 
 struct holder_rise {
     struct holder holder;
     const char *heap;
     bool is_owner;
     int64_t group, boot, dumps, line;
+    int64_t most_gained; /* By any holder of its group. */
 };
 
 #define GROWTH_COLUMNS(...)                                                                        \
@@ -102,6 +103,8 @@ void growth_end_boot(struct holder_growth *growth, const char *heap, bool of_own
         qsort(rises->list.items + first, rises->list.count - first, sizeof(struct holder_rise),
               most_gained_first);
         rises->list.count = MIN(rises->list.count, first + MOST_RISES_OF_A_HEAP);
+        for (size_t i = first; i < rises->list.count; i++)
+            rises->list.items[i].most_gained = gain_of(&rises->list.items[first].holder);
         rises->groups++;
     }
     growth->were_last.count = 0;
@@ -116,10 +119,21 @@ void growth_release(struct holder_growth *growth)
     map_release(&growth->index);
 }
 
+static int worst_group_first(const void *left, const void *right)
+{
+    const struct holder_rise *a = left, *b = right;
+    int order = COMPARE(b->most_gained, a->most_gained);
+
+    order = order ? order : COMPARE(a->group, b->group);
+    return order ? order : most_gained_first(a, b);
+}
+
 void rises_add_tables(struct holder_rises *rises, struct board *board, struct source *out)
 {
     struct table *table = NULL;
+    size_t owner_tables = 0, pid_tables = 0;
 
+    vec_sort(&rises->list, worst_group_first);
     VEC_EACH (const struct holder_rise, rise, &rises->list) {
         const struct holder *holder = &rise->holder;
 
@@ -128,7 +142,7 @@ void rises_add_tables(struct holder_rises *rises, struct board *board, struct so
                 out, rise->is_owner ? &owner_table : &pid_table,
                 source_format(out, "%s, over %" PRId64 " dumps", rise->heap, rise->dumps));
             table->line = rise->line;
-            table->repeat = rise->group >= MOST_FEATURED_TABLES;
+            table->repeat = (rise->is_owner ? owner_tables++ : pid_tables++) >= MOST_FEATURED_TABLES;
         }
         TABLE_ROW(table,
                   rise->is_owner ? cell_text(address_text(holder->id, &out->arena))

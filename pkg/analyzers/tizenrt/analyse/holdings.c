@@ -3,6 +3,12 @@
 #include <inttypes.h>
 
 #include "base/hash.h"
+#include "base/trend.h"
+
+struct holding_trend {
+    uint64_t id;
+    struct level_sums sums;
+};
 
 /* Zero is empty. */
 struct holding_sums {
@@ -22,6 +28,31 @@ void holdings_copy(struct holdings *into, const struct holdings *from)
     VEC_EACH (const struct holding, holding, &from->list)
         vec_push(&copy.list, *holding);
     *into = copy;
+}
+
+void holding_trends_add(struct holding_trends *trends, const struct holdings *holdings)
+{
+    VEC_EACH (const struct holding, holding, &holdings->list) {
+        size_t index = map_intern(&trends->index, holding->id, trends->list.count);
+
+        if (index == trends->list.count)
+            vec_push(&trends->list, (struct holding_trend){holding->id});
+        trend_add_level(&trends->list.items[index].sums, trends->count, (double)holding->bytes);
+    }
+    trends->count++;
+}
+
+void holding_trends_end(struct holding_trends *trends, struct holdings *gains)
+{
+    if (gains) {
+        gains->list.count = 0;
+        VEC_EACH (const struct holding_trend, trend, &trends->list)
+            vec_push(&gains->list,
+                     (struct holding){trend->id, trend_line_rise(trend->sums, trends->count)});
+    }
+    vec_release(&trends->list);
+    map_release(&trends->index);
+    trends->count = 0;
 }
 
 /* Returns whether its key is a name, and so the same in every build. */
@@ -49,7 +80,7 @@ static bool name_task(struct part *part, uint64_t pid, int64_t boot, struct aren
     return task || pid == ENDED_THREADS;
 }
 
-static void add_holdings(struct holding_sums *sums, const struct holdings *holdings, int sign,
+static void add_holdings(struct holding_sums *sums, const struct holdings *holdings,
                          struct board *board, struct source *out)
 {
     VEC_EACH (const struct holding, holding, &holdings->list) {
@@ -64,22 +95,19 @@ static void add_holdings(struct holding_sums *sums, const struct holdings *holdi
             vec_push(&sums->parts, part);
 
         int64_t *bytes = &sums->parts.items[index].bytes;
-        *bytes = number_add(*bytes, sign * holding->bytes);
-        if (!is_named && sign > 0)
+        *bytes = number_add(*bytes, holding->bytes);
+        if (!is_named)
             sums->largest_unnamed_bytes = MAX(sums->largest_unnamed_bytes, *bytes);
     }
 }
 
-void holdings_explain(const struct holdings *holdings, const struct holdings *before,
-                      const struct metric *metric, struct observation *observation,
+void holdings_explain(const struct holdings *holdings, const struct metric *metric, struct observation *observation,
                       struct board *board, struct source *out)
 {
     struct holding_sums sums = {0};
     size_t count = 0;
 
-    if (before)
-        add_holdings(&sums, before, -1, board, out);
-    add_holdings(&sums, holdings, 1, board, out);
+    add_holdings(&sums, holdings, board, out);
     VEC_EACH (const struct part, part, &sums.parts) {
         if (part->bytes > 0)
             sums.parts.items[count++] = *part;

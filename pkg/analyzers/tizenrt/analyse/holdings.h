@@ -19,10 +19,19 @@ struct holdings {
     int64_t boot, used_bytes;
 };
 
+/* What each has held from one time to the next. Zero is empty. */
+struct holding_trends {
+    VEC(struct holding_trend) list;
+    struct map index;
+    size_t count; /* Of times. */
+};
+
 void holdings_copy(struct holdings *into, const struct holdings *from);
-/* Explains the metric by what each holds more than in `before`, which may be NULL. */
-void holdings_explain(const struct holdings *holdings, const struct holdings *before,
-                      const struct metric *metric, struct observation *observation,
-                      struct board *board, struct source *out);
+void holding_trends_add(struct holding_trends *trends, const struct holdings *holdings);
+/* Replaces the list of `gains`, unless that is NULL, by what each one's trend adds. Empties them. */
+void holding_trends_end(struct holding_trends *trends, struct holdings *gains);
+/* Makes them a breakdown of the metric. */
+void holdings_explain(const struct holdings *holdings, const struct metric *metric,
+                      struct observation *observation, struct board *board, struct source *out);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "analyzers/tizenrt/analyse/holdings.h"
 #include "analyzers/tizenrt/metrics.h"
+#include "base/trend.h"
 
 /* A board has a handful. More come only from garbled lines, and count as the last. */
 enum { MOST_HEAPS = 32 };
@@ -9,20 +10,40 @@ enum { MOST_HEAPS = 32 };
 /* A task's share comes from the list of living threads, or else from the table's PIDs. */
 enum { BY_OWNER, BY_PID, BY_TASK, DIVISION_COUNT };
 
-enum { FIRST, LAST, WORST_FIRST, WORST_LAST, FULLEST, KEPT_COUNT };
+struct heap_sample {
+    int64_t clock_ms, largest_free_bytes;
+};
+
+struct division {
+    struct holding_trends of_boot;
+    struct holdings at_fullest, gained_in_worst_boot;
+};
 
 struct watched_heap {
     const char *name; /* Or NULL. */
     int64_t line, total_bytes;
     int64_t peak_bytes, least_largest_free_bytes, growth_bytes; /* Or NUMBER_NONE. */
-    int64_t all_snapshots;
+    VEC(struct heap_sample) samples;
+    VEC(int64_t) levels; /* The use of each sample, and NUMBER_NONE at each restart. */
     /* Of the boot at hand. */
-    int64_t boot, crashes, snapshot_count, first_used_bytes, last_used_bytes, last_peak_bytes;
-    /* Of the boot at hand, of the one in which the heap grew most, and of the whole log. */
-    struct holdings kept[DIVISION_COUNT][KEPT_COUNT];
+    size_t first_level;
+    int64_t boot, crashes, last_peak_bytes;
+    struct division divisions[DIVISION_COUNT];
     bool awaits_tasks;
     struct holdings tasks;
 };
+
+#define USE_TABLE(name, title, ...)                                                                \
+    {                                                                                              \
+        name, title, "What was in use at each heapinfo.", CHART_SERIES,                            \
+            COLUMNS(__VA_ARGS__, {"In use", COLUMN_BYTES, ROLE_VALUE},                             \
+                    {"Largest free", COLUMN_BYTES}, {"Note", COLUMN_TEXT, ROLE_MARK})              \
+    }
+
+static const struct table_kind use_table =
+    USE_TABLE("tizenrt.use", "TizenRT heap use", {"Result", COLUMN_ID, ROLE_LABEL});
+static const struct table_kind dated_use_table =
+    USE_TABLE("tizenrt.dated_use", "TizenRT heap use over time", {"Time", COLUMN_TIME, ROLE_LABEL});
 
 /* Flat builds name no heap, and a name's line can be lost; the size then tells them apart. */
 static struct watched_heap *heap_of(struct heap_snapshots *snapshots,
@@ -44,33 +65,38 @@ static struct watched_heap *heap_of(struct heap_snapshots *snapshots,
 
 static void end_boot(struct watched_heap *heap)
 {
-    int64_t growth_bytes = MAX(heap->last_used_bytes - heap->first_used_bytes, 0);
-    bool is_worst = heap->snapshot_count > 1 && growth_bytes > heap->growth_bytes;
+    size_t count = heap->levels.count - heap->first_level;
+    int64_t growth_bytes =
+        count > 1 ? trend_of(heap->levels.items + heap->first_level, count).rise : NUMBER_NONE;
+    bool is_worst = growth_bytes > heap->growth_bytes;
 
-    if (is_worst)
-        heap->growth_bytes = growth_bytes;
-    for (size_t division = 0; division < DIVISION_COUNT; division++) {
-        struct holdings *kept = heap->kept[division];
+    heap->growth_bytes = MAX(heap->growth_bytes, growth_bytes);
+    for (size_t i = 0; i < DIVISION_COUNT; i++) {
+        struct holdings *gains = &heap->divisions[i].gained_in_worst_boot;
 
-        if (is_worst) {
-            holdings_copy(&kept[WORST_FIRST], &kept[FIRST]);
-            holdings_copy(&kept[WORST_LAST], &kept[LAST]);
-        }
-        kept[FIRST].list.count = kept[LAST].list.count = 0;
+        holding_trends_end(&heap->divisions[i].of_boot, is_worst && growth_bytes ? gains : NULL);
+        gains->of_owners = i == BY_OWNER;
+        gains->boot = is_worst ? heap->boot : gains->boot;
     }
-    heap->snapshot_count = 0;
 }
 
-static void keep(struct watched_heap *heap, size_t division, struct holdings *holdings)
+static void note_restart(struct watched_heap *heap)
 {
-    struct holdings *kept = heap->kept[division];
+    end_boot(heap);
+    vec_push(&heap->levels, NUMBER_NONE);
+    heap->first_level = heap->levels.count;
+}
 
-    holdings->of_owners = division == BY_OWNER;
+static void keep(struct watched_heap *heap, size_t index, struct holdings *holdings)
+{
+    struct division *division = &heap->divisions[index];
+
+    holdings->of_owners = index == BY_OWNER;
     holdings->boot = heap->boot;
-    holdings->used_bytes = heap->last_used_bytes;
-    holdings_copy(&kept[kept[FIRST].list.count ? LAST : FIRST], holdings);
-    if (holdings->used_bytes > kept[FULLEST].used_bytes)
-        holdings_copy(&kept[FULLEST], holdings);
+    holdings->used_bytes = *vec_last(&heap->levels);
+    holding_trends_add(&division->of_boot, holdings);
+    if (holdings->used_bytes > division->at_fullest.used_bytes)
+        holdings_copy(&division->at_fullest, holdings);
 }
 
 static void keep_table(struct watched_heap *heap, size_t division,
@@ -107,13 +133,11 @@ void snapshots_add(struct heap_snapshots *snapshots, const struct heap_snapshot 
         snapshot->crashes == heap->crashes)
         boots_count_restart(snapshots->boots, snapshot->line);
     if (snapshot->boot != heap->boot || has_fallen)
-        end_boot(heap);
-    if (!heap->snapshot_count++)
-        heap->first_used_bytes = snapshot->used_bytes;
-    heap->all_snapshots++;
+        note_restart(heap);
+    vec_push(&heap->levels, snapshot->used_bytes);
+    vec_push(&heap->samples, (struct heap_sample){snapshot->clock_ms, snapshot->largest_free_bytes});
     heap->boot = snapshot->boot;
     heap->crashes = snapshot->crashes;
-    heap->last_used_bytes = snapshot->used_bytes;
     heap->last_peak_bytes = has_peak ? snapshot->peak_bytes : 0;
     if (snapshot->owners) {
         keep_table(heap, BY_OWNER, snapshot->owners);
@@ -148,22 +172,59 @@ void snapshots_clear_peaks(struct heap_snapshots *snapshots)
         heap->last_peak_bytes = 0;
 }
 
+bool snapshots_are_of_a_soak(const struct heap_snapshots *snapshots)
+{
+    return snapshots->heaps.count && snapshots->heaps.items->samples.count > 1;
+}
+
+/* Growth is explained by who gained the memory, and the others by who held it. */
 static void measure(const struct watched_heap *heap, int metric_index, int64_t bytes,
                     struct observation *observation, struct board *board, struct source *out)
 {
     const struct metric *metric = &tizenrt_metrics[metric_index];
-    const size_t divisions[] = {BY_OWNER,
-                                heap->kept[BY_TASK][FULLEST].list.count ? BY_TASK : BY_PID};
+    const size_t shown[] = {BY_OWNER,
+                            heap->divisions[BY_TASK].at_fullest.list.count ? BY_TASK : BY_PID};
 
     observation_measure(observation, metric, bytes);
-    for (size_t i = 0; bytes != NUMBER_NONE && i < COUNT_OF(divisions); i++) {
-        const struct holdings *kept = heap->kept[divisions[i]];
+    for (size_t i = 0; bytes != NUMBER_NONE && i < COUNT_OF(shown); i++) {
+        const struct division *division = &heap->divisions[shown[i]];
 
-        if (metric_index == TIZENRT_GROWTH)
-            holdings_explain(&kept[WORST_LAST], &kept[WORST_FIRST], metric, observation, board,
-                             out);
-        else
-            holdings_explain(&kept[FULLEST], NULL, metric, observation, board, out);
+        holdings_explain(metric_index == TIZENRT_GROWTH ? &division->gained_in_worst_boot
+                                                        : &division->at_fullest,
+                         metric, observation, board, out);
+    }
+}
+
+static bool has_rising_times(const struct watched_heap *heap)
+{
+    int64_t last_ms = 0;
+
+    VEC_EACH (const struct heap_sample, sample, &heap->samples) {
+        if (sample->clock_ms <= last_ms)
+            return false;
+        last_ms = sample->clock_ms;
+    }
+    return true;
+}
+
+static void add_use_table(const struct watched_heap *heap, const struct observation *observation,
+                          struct source *out)
+{
+    bool is_dated = has_rising_times(heap);
+    struct table *table =
+        source_table(out, is_dated ? &dated_use_table : &use_table, observation->method);
+    const struct heap_sample *sample = heap->samples.items;
+
+    table->line = observation->line;
+    VEC_EACH (const int64_t, level, &heap->levels) {
+        int64_t before = sample - heap->samples.items;
+
+        if (*level == NUMBER_NONE)
+            continue;
+        TABLE_ROW(table, cell_whole(is_dated ? sample->clock_ms : before + 1), cell_whole(*level),
+                  cell_whole(sample->largest_free_bytes),
+                  cell_text(before && level[-1] == NUMBER_NONE ? "Restarted" : NULL));
+        sample++;
     }
 }
 
@@ -194,15 +255,21 @@ void snapshots_finish(struct heap_snapshots *snapshots, struct board *board, str
         struct observation *observation = observe(heap, ++number, board, out);
 
         end_boot(heap);
-        observation->samples = heap->all_snapshots;
+        observation->samples = (int64_t)heap->samples.count;
         measure(heap, TIZENRT_PEAK_HEAP, heap->peak_bytes, observation, board, out);
         measure(heap, TIZENRT_MIN_LARGEST_FREE, heap->least_largest_free_bytes, observation, board,
                 out);
         measure(heap, TIZENRT_GROWTH, heap->growth_bytes, observation, board, out);
         observation_measure(observation, &tizenrt_metrics[TIZENRT_MIN_SNAPSHOTS],
-                            heap->all_snapshots);
-        for (size_t i = 0; i < (size_t)DIVISION_COUNT * KEPT_COUNT; i++)
-            vec_release(&heap->kept[i / KEPT_COUNT][i % KEPT_COUNT].list);
+                            observation->samples);
+        if (heap->samples.count > 1)
+            add_use_table(heap, observation, out);
+        for (size_t i = 0; i < DIVISION_COUNT; i++) {
+            vec_release(&heap->divisions[i].at_fullest.list);
+            vec_release(&heap->divisions[i].gained_in_worst_boot.list);
+        }
+        vec_release(&heap->samples);
+        vec_release(&heap->levels);
         vec_release(&heap->tasks.list);
     }
     vec_release(&snapshots->heaps);

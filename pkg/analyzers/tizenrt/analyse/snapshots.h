@@ -11,6 +11,7 @@
 struct heap_snapshot {
     str name;                    /* May be empty. */
     int64_t line, boot, crashes; /* The latter counts all so far. */
+    int64_t clock_ms;            /* Or 0. */
     int64_t total_bytes, used_bytes, peak_bytes, largest_free_bytes, dead_bytes;
     /* Their last dump is this snapshot's table. NULL if it has no whole one. */
     const struct holder_growth *owners, *pids;
@@ -29,6 +30,8 @@ void snapshots_add_task(struct heap_snapshots *snapshots, str binary, int64_t pi
 void snapshots_end_tasks(struct heap_snapshots *snapshots);
 /* For `heapinfo -i`, after which a lower peak is no sign of a restart. */
 void snapshots_clear_peaks(struct heap_snapshots *snapshots);
+/* Whether heapinfo followed any heap over time. */
+bool snapshots_are_of_a_soak(const struct heap_snapshots *snapshots);
 /* Measures each heap, and releases the snapshots. */
 void snapshots_finish(struct heap_snapshots *snapshots, struct board *board, struct source *out);
 

@@ -36,6 +36,24 @@ struct usage_share *usage_add(struct failure_usage *usage, uint64_t owner, int64
     return share;
 }
 
+void usage_name(struct usage_shares *shares, uint64_t id, const char *name)
+{
+    struct usage_share *share = &shares->list.items[map_get(&shares->index, id)];
+
+    if (share->naming == UNNAMED_SO_FAR)
+        share->naming = NAMED_ALIKE;
+    else if (!str_eq(str_of(share->name), str_of(name)))
+        share->naming = NAMED_OTHERWISE;
+    share->name = share->name ? share->name : name;
+}
+
+static struct cell name_cell(const struct usage_share *share, struct source *out)
+{
+    return cell_text(share->naming == NAMED_OTHERWISE
+                         ? source_format(out, "%s, but not in every boot", share->name)
+                         : share->name);
+}
+
 static int largest_first(const void *left, const void *right)
 {
     const struct usage_share *a = left, *b = right;
@@ -90,20 +108,20 @@ const char *share_pids(const struct usage_share *owner, struct arena *arena)
     return kept;
 }
 
-void usage_add_tables(const struct failure_usage *usage, struct board *board, struct source *out)
+void usage_add_tables(const struct failure_usage *usage, struct source *out)
 {
     struct table *pids = source_table(out, &pid_table, NULL);
     struct table *owners = source_table(out, &owner_table, NULL);
 
     VEC_EACH (const struct usage_share, pid, &usage->pids.list)
         TABLE_ROW(pids, cell_whole((int64_t)pid->id),
-                  cell_text(board_task(board, (int64_t)pid->id, ANY_BOOT)),
+                  name_cell(pid, out),
                   cell_whole(pid->sums.count), cell_whole(pid->sums.bytes),
                   cell_share(pid->sums.bytes, usage->bytes), cell_whole(pid->sums.stack_bytes),
                   cell_whole(pid->sums.bytes - pid->sums.stack_bytes));
     VEC_EACH (const struct usage_share, owner, &usage->owners.list)
         TABLE_ROW(owners, cell_text(owner->owner),
-                  cell_text(code_map_site(&board->code, owner->id, board->boot, out).text),
+                  name_cell(owner, out),
                   cell_whole(owner->sums.count), cell_whole(owner->sums.bytes),
                   cell_share(owner->sums.bytes, usage->bytes),
                   cell_text(share_pids(owner, &out->arena)));

@@ -36,17 +36,31 @@ static bool is_planned(int64_t reason)
            reason == FROM_DEEP_SLEEP;
 }
 
+static struct restarts *restarts_now(struct boots *boots)
+{
+    return boots->has_results ? &boots->later : &boots->early;
+}
+
 void boots_count_restart(struct boots *boots, int64_t line)
 {
-    if (!boots->restarts++)
-        boots->first_restart_line = line;
+    struct restarts *restarts = restarts_now(boots);
+
+    if (!restarts->count++)
+        restarts->first_line = line;
+}
+
+struct restarts boots_restarts(const struct boots *boots, bool is_soak)
+{
+    return is_soak || !boots->early.count
+               ? boots->later
+               : (struct restarts){boots->early.count + boots->later.count, boots->early.first_line};
 }
 
 static void set_counted(struct boots *boots, bool is_counted, int64_t line)
 {
     if (is_counted && !boots->is_counted)
         boots_count_restart(boots, line);
-    boots->restarts -= boots->is_counted && !is_counted;
+    restarts_now(boots)->count -= boots->is_counted && !is_counted;
     boots->is_counted = is_counted;
 }
 

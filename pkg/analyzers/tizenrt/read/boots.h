@@ -10,14 +10,19 @@
 /* What a boot prints, in its order. A build may lack any of it. */
 enum boot_stage { STAGE_NONE, STAGE_ROM, STAGE_REASON, STAGE_BANNER, STAGE_RUNNING };
 
+struct restarts {
+    int64_t count, first_line;
+};
+
 /* Zero is the start of a log. */
 struct boots {
     enum boot_stage stage;
     bool has_crashed, was_told_to_reboot; /* In the boot at hand. */
     /* How the boot at hand began. */
     bool follows_crash, is_first, is_counted;
-    /* Those that nothing announced or explained. */
-    int64_t restarts, first_restart_line;
+    bool has_results; /* The board has printed a result, a failure or an error. */
+    /* Those that nothing announced or explained, before and after that. */
+    struct restarts early, later;
 };
 
 struct boot_sign {
@@ -31,15 +36,19 @@ struct boot_sign boots_read(struct boots *boots, str text, int64_t line, bool is
 /* For a restart that only the heap's figures show. */
 void boots_count_restart(struct boots *boots, int64_t line);
 
-static inline void boots_note_output(struct boots *boots)
+/* Boots before a soak began, as by a flash tool, are no restarts. Another log cannot tell that. */
+struct restarts boots_restarts(const struct boots *boots, bool is_soak);
+
+static inline void boots_note_result(struct boots *boots)
 {
     boots->stage = STAGE_RUNNING;
+    boots->has_results = true;
 }
 
 /* The board is alive, so no earlier crash explains its next boot. */
 static inline void boots_note_command(struct boots *boots)
 {
-    boots_note_output(boots);
+    boots->stage = STAGE_RUNNING;
     boots->has_crashed = false;
 }
 

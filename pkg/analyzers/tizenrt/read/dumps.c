@@ -10,7 +10,14 @@ struct owner_pid {
     size_t owner, pid; /* Holders. */
     struct block_sums in_failures, in_dump;
     size_t order;
+    int64_t last_failed_boot;
     const struct dumped_heap *heap;
+};
+
+/* After a restart, a PID may be another task's and an address another function's. */
+struct failed_pair {
+    uint64_t owner, pid;
+    int64_t boot;
 };
 
 struct dumped_heap {
@@ -121,6 +128,12 @@ static void settle_pair(struct heap_dumps *dumps, struct owner_pid *pair)
     growth_add(&dumps->heap->owners, pair->owner, pair->in_dump.bytes);
     growth_add(&dumps->heap->pids, pair->pid, pair->in_dump.bytes);
     if (dumps->is_of_failure) {
+        if (!pair->in_failures.count || pair->last_failed_boot != dumps->boot)
+            vec_push(&dumps->failed,
+                     (struct failed_pair){dumps->heap->owners.holders.items[pair->owner].id,
+                                          dumps->heap->pids.holders.items[pair->pid].id,
+                                          dumps->boot});
+        pair->last_failed_boot = dumps->boot;
         if (!pair->in_failures.count)
             pair->order = dumps->pairs_in_failures++;
         block_sums_add(&pair->in_failures, pair->in_dump);
@@ -225,6 +238,7 @@ void dumps_end_boot(struct heap_dumps *dumps, int64_t boot)
         (*heap)->is_in_boot = false;
     }
     dumps->heaps_of_boot.count = 0;
+    dumps->boot = boot + 1;
 }
 
 void dumps_note_owners(const struct heap_dumps *dumps, struct board *board)
@@ -263,8 +277,13 @@ static void add_usage(const struct heap_dumps *dumps, struct board *board, struc
     }
     for (size_t i = 0; i < dumps->pairs_in_failures; i++)
         add_pair(in_order[i], &usage, pairs, out);
+    VEC_EACH (const struct failed_pair, pair, &dumps->failed) {
+        usage_name(&usage.pids, pair->pid, board_task(board, (int64_t)pair->pid, pair->boot));
+        usage_name(&usage.owners, pair->owner,
+                   code_map_site(&board->code, pair->owner, pair->boot, out).text);
+    }
     usage_sort(&usage);
-    usage_add_tables(&usage, board, out);
+    usage_add_tables(&usage, out);
     source_move_table_last(out, pairs);
     pairs->repeat = true;
     usage_release(&usage);
@@ -285,6 +304,7 @@ void dumps_finish(struct heap_dumps *dumps, struct board *board, struct source *
     }
     vec_release(&dumps->heaps);
     vec_release(&dumps->present);
+    vec_release(&dumps->failed);
     vec_release(&dumps->heaps_of_boot);
     map_release(&dumps->heap_index);
 }

@@ -33,6 +33,8 @@ struct heap_dumps {
     struct map heap_index;
     struct holder_rises rises;
     size_t pairs_in_failures;
+    VEC(struct failed_pair) failed; /* Each pair of owner and PID, once for each boot. */
+    int64_t boot;
 
     /* The dump at hand. */
     bool is_of_failure;

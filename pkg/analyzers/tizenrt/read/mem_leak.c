@@ -11,6 +11,7 @@ struct leaked_block {
     const char *heap; /* Or NULL. */
     uint64_t address, owner;
     int64_t bytes, pid, line, boot;
+    int64_t least_bytes; /* Of the blocks of its request. */
 };
 
 static const struct table_kind leak_table = {
@@ -228,6 +229,38 @@ bool mem_leak_read(struct mem_leak_reader *reader, const struct line *line, stru
            read_promise(reader, line, out);
 }
 
+static uint64_t request_key(const struct leaked_block *leak, int64_t bytes)
+{
+    return hash_int(hash_str(leak->owner, str_of(leak->heap)), (uint64_t)bytes);
+}
+
+static int smallest_first(const void *left, const void *right)
+{
+    return COMPARE((*(struct leaked_block *const *)left)->bytes,
+                   (*(struct leaked_block *const *)right)->bytes);
+}
+
+/* A block is of the same request as a smaller one of its owner, if rounding explains the rest. */
+static void find_requests(struct mem_leak_reader *reader)
+{
+    VEC(struct leaked_block *) sorted = {0};
+    struct map requests = {0};
+
+    VEC_EACH (struct leaked_block, leak, &reader->leaks)
+        vec_push(&sorted, leak);
+    vec_sort(&sorted, smallest_first);
+    VEC_EACH (struct leaked_block *const, each, &sorted) {
+        struct leaked_block *leak = *each;
+        int64_t smaller = leak->bytes - TIZENRT_ROUNDING_BYTES;
+
+        leak->least_bytes =
+            map_get(&requests, request_key(leak, smaller)) == MAP_ABSENT ? leak->bytes : smaller;
+        map_add(&requests, request_key(leak, leak->least_bytes));
+    }
+    vec_release(&sorted);
+    map_release(&requests);
+}
+
 static void add_finding(const struct leaked_block *leak, struct board *board, struct source *out)
 {
     struct cause cause = board_cause(board, KIND_LEAK, NULL);
@@ -244,9 +277,9 @@ static void add_finding(const struct leaked_block *leak, struct board *board, st
         cause.advice = "Free the block on every path that drops its last pointer.";
     } else {
         cause.fingerprint =
-            hash_int(hash_str(cause.fingerprint, str_of(leak->heap)), (uint64_t)leak->bytes);
+            hash_int(hash_str(cause.fingerprint, str_of(leak->heap)), (uint64_t)leak->least_bytes);
         cause.title = text_format(&trace.arena, "Leak of %" PRId64 "-byte blocks in the %s%sheap",
-                                  leak->bytes, leak->heap ? leak->heap : "", leak->heap ? " " : "");
+                                  leak->least_bytes, leak->heap ? leak->heap : "", leak->heap ? " " : "");
         cause.advice = code_map_advice(&board->code);
     }
     cause.detail = text_format(&trace.arena,
@@ -264,6 +297,7 @@ void mem_leak_finish(struct mem_leak_reader *reader, struct board *board, struct
 {
     struct table *table = reader->leaks.count ? source_table(out, &leak_table, NULL) : NULL;
 
+    find_requests(reader);
     VEC_EACH (const struct leaked_block, leak, &reader->leaks) {
         add_finding(leak, board, out);
         TABLE_ROW(table, cell_text(leak->heap), cell_text(address_text(leak->address, &out->arena)),

@@ -5,6 +5,9 @@
 #include "analyzers/analyzer.h"
 #include "analyzers/tizenrt/analyse/board.h"
 
+/* The allocator adds the rest of a free node to a block, if that is too small to be a node. */
+enum { TIZENRT_ROUNDING_BYTES = 16 };
+
 /* Zero is empty. */
 struct mem_leak_reader {
     VEC(struct leaked_block) leaks;

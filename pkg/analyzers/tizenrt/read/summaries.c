@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "analyzers/common/line_time.h"
 #include "base/hash.h"
 #include "base/pattern.h"
 
@@ -49,6 +50,7 @@ static void end_figures(struct heap_summaries *summaries, struct source *out)
     struct heap_snapshot snapshot = {
         .name = str_of(row[NAME].text),
         .line = summaries->line,
+        .clock_ms = summaries->clock_ms,
         .boot = summaries->boot,
         .crashes = summaries->crashes,
         .total_bytes = figure_in(row, TOTAL),
@@ -158,6 +160,7 @@ bool summaries_read_heading(struct heap_summaries *summaries, const struct line 
     summaries_end_listing(summaries, out);
     summaries->listing = listing;
     summaries->line = line->number;
+    summaries->clock_ms = line_time(line).clock_ms;
     summaries->boot = board->boot;
     summaries->crashes = board->crash_count;
     if (listing == LISTING_ALIVE) {

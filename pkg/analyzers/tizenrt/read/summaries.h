@@ -18,7 +18,7 @@ struct heap_summaries {
     struct holder_growth tasks;
 
     /* The listing at hand. After its heading, the caller says which dump it belongs to. */
-    int64_t line, boot, crashes;
+    int64_t line, clock_ms, boot, crashes;
     size_t last_figure; /* Its column, or 0. */
     bool is_of_failure;
     const struct holder_growth *table_owners, *table_pids;
