@@ -108,6 +108,8 @@ struct analyzer {
     void (*take_lines)(void *state, struct dense_text *dense, struct source *out);
     /* Optional: sees the raw start of every log, for damage that leaves no trigger. */
     void (*inspect)(str head, struct source *out);
+    /* Optional: whether it wakes at the first line of a log with this raw start. */
+    bool (*wakes)(str head);
     /* Optional: sees the last line of every log, once the runners have finished. */
     void (*inspect_end)(const struct line *last, struct source *out);
     /* Optional: if it claims a log by its start, only `bytes` gets that log, raw and in pieces. */

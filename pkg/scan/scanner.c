@@ -9,6 +9,10 @@ void scanner_start(struct scanner *scanner, const struct scan_setup *setup, stru
             scanner->binary_taker = i + 1;
         if (setup->analyzers[i]->inspect)
             setup->analyzers[i]->inspect(head, source);
+        if (setup->analyzers[i]->wakes && setup->analyzers[i]->wakes(head)) {
+            dispatch_state(&scanner->dispatch, i);
+            scanner->dispatch.awake |= 1U << i;
+        }
     }
     scanner->is_enveloped = envelope_is_in(head);
 }

@@ -1,6 +1,7 @@
 import itertools
 import json
 import re
+from datetime import datetime
 
 import openpyxl
 import pytest
@@ -93,6 +94,21 @@ def test_what_is_blamed(memgate, log, title):
     assert memgate.check_text(log).titles == [f"SingleStore {title}"]
 
 
+@pytest.mark.parametrize("queries, allocator, blamed", [
+    (7700, 7700, "query"), (7000, 7000, "query"), (3800, 3800, "query"), (3600, 3600, "allocator"),
+    (3600, 9680, "allocator"), (1000, 1000, "allocator")])
+def test_a_query_is_blamed_from_a_quarter_of_the_server(memgate, queries, allocator, blamed):
+    log = FULL_TABLES.replace("1.000", f"{allocator}.000").replace("memory: 0.25", f"memory: {queries}", 1)
+    (title,) = memgate.check_text(log).titles
+    assert f"largest {blamed}" in title
+
+
+def test_queries_are_ranked_by_memory(memgate):
+    bystander = re.sub(r"agg name: \w+", "agg name: Ping", SMALL_QUERIES)
+    (rows,) = memgate.check_text(LOG + bystander + bystander).tables("singlestore.recurring")
+    assert [(row["Query"][:6], row["Events"]) for row in (rows[0], rows[-1])] == [("Select", 1), ("Ping", 2)]
+
+
 def test_a_full_table_limit_blames_no_query(memgate):
     log = re.sub("Nonfatal.*", "Memory usage by SingleStore for tables (3200 MB) has reached the value of "
                  "'maximum_table_memory' global variable (3200 MB).", LOG)
@@ -122,8 +138,9 @@ def test_show_ends_with_the_cluster(memgate):
         return [tuple(row[header.index(title)] for title in titles) for row in values]
 
     assert rows("incidents", "Start", "Seconds", "Events", "Which") == [
-        ("2026-03-02 09:00:00.454", 40, 3, "leaf-2, leaf-1, leaf-3"), ("2026-03-03 12:00:00.454", None, 1, "leaf-2"),
-        ("2026-03-04 18:00:00.454", None, 1, "leaf-1")]
+        (datetime(2026, 3, 2, 9, 0, 0, 454000), 40, 3, "leaf-2, leaf-1, leaf-3"),
+        (datetime(2026, 3, 3, 12, 0, 0, 454000), None, 1, "leaf-2"),
+        (datetime(2026, 3, 4, 18, 0, 0, 454000), None, 1, "leaf-1")]
     assert rows("nodes", "Node", "Events", "Incidents") == [("leaf-2", 2, 2), ("leaf-1", 2, 2), ("leaf-3", 1, 1)]
     assert rows("findings over time", "Events", "First", "Last") == [
         (5, "2026-03-02 09:00:00.454", "2026-03-04 18:00:00.454")]
@@ -224,6 +241,8 @@ def write_nodes(memgate, night, names, log=CLEAN):
     ("tracelogs/leaf1.log tracelogs/leaf2.log", "tracelogs/leaf1.log", "leaf2 is in"),
     ("db.logins.1.log db.logins.2.log", "db.logins.1.log", "db.logins.2 is in"),
     (LEAVES, "leaf-2/tracelogs/memsql.log", "leaf-1 is in"),
+    ("a/memsqlTracelogs/1_memsql.log a/memsqlTracelogs/2_memsql.log a/memsqlTracelogs/1_command.log",
+     "a/memsqlTracelogs/1_memsql.log", "a:2 is in"),
     (LEAVES, "east/memsql.log", "or another whose name is gone"),
     ("2026-03-02-1.log 2026-03-02-2.log", "2026-03-03-1.log", "2 is in"),
     ("10.0.0.1.log 10.0.0.2.log", "10.0.0.1.log", "10.0.0.2 is in"),

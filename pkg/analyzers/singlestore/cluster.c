@@ -39,10 +39,11 @@ struct cluster {
 static const struct table_kind incident_table = {
     "singlestore.incidents", "SingleStore incidents",
     "Events on any node that follow within 30 seconds. The figures are the fullest event's.",
-    CHART_SERIES,
-    COLUMNS({"Incident", COLUMN_ID, ROLE_LABEL}, {"Start"}, {"Seconds", COLUMN_REAL},
-            {"Events", COLUMN_COUNT, ROLE_VALUE}, {"Nodes", COLUMN_COUNT}, {"Which"}, {"Failure"},
-            {"Blamed", COLUMN_CODE}, {"Server memory", COLUMN_BYTES}, {"Grew most", COLUMN_CODE})};
+    CHART_EVENTS,
+    COLUMNS({"Start", COLUMN_TIME, ROLE_LABEL}, {"Blamed", COLUMN_CODE},
+            {"Events", COLUMN_COUNT, ROLE_VALUE}, {"Nodes", COLUMN_COUNT}, {"Which"},
+            {"Seconds", COLUMN_REAL}, {"Failure"}, {"Server memory", COLUMN_BYTES},
+            {"Grew most", COLUMN_CODE})};
 
 static const struct table_kind node_table = {
     "singlestore.nodes", "SingleStore nodes",
@@ -60,22 +61,33 @@ static const struct table_kind finding_table = {
 
 static const struct table_kind query_table = {
     "singlestore.cluster_queries", "SingleStore queries, all nodes",
-    "In how many events each query ran, and in how many it was the largest query.", CHART_BARS,
-    COLUMNS({"Query", COLUMN_CODE, ROLE_LABEL}, {"Events", COLUMN_COUNT, ROLE_VALUE},
-            {"Largest in", COLUMN_COUNT}, {"Peak memory", COLUMN_BYTES}, {"Nodes", COLUMN_COUNT},
+    "The most that each query held, in how many events it was the largest, and in how many it ran.",
+    CHART_BARS,
+    COLUMNS({"Query", COLUMN_CODE, ROLE_LABEL}, {"Peak memory", COLUMN_BYTES, ROLE_VALUE},
+            {"Largest in", COLUMN_COUNT}, {"Events", COLUMN_COUNT}, {"Nodes", COLUMN_COUNT},
             {"Which"}, {"Text", COLUMN_CODE})};
 
-/* A results file describes its own kinds of table, and an older one has fewer columns. */
+/* A results file describes its own kinds of table, and an older one has other columns. */
 static bool is_of_kind(const struct table *table, const struct table_kind *kind)
 {
     return strcmp(table->kind->name, kind->name) == 0;
 }
 
+/* `column` is one of today's table of events or of recurring queries. */
 static const struct cell *cell_at(const struct table *table, size_t row, size_t column)
 {
     static const struct cell empty;
+    const struct table_kind *today = is_of_kind(table, &singlestore_event_table)
+                                         ? &singlestore_event_table
+                                         : &singlestore_recurring_table;
 
-    return column < table->kind->column_count ? &table_row(table, row)[column] : &empty;
+    if (table->kind == today)
+        return &table_row(table, row)[column];
+    for (size_t i = 0; i < table->kind->column_count; i++) {
+        if (!strcmp(table->kind->columns[i].title, today->columns[column].title))
+            return &table_row(table, row)[i];
+    }
+    return &empty;
 }
 
 static int64_t whole_at(const struct table *table, size_t row, size_t column)
@@ -237,22 +249,28 @@ static void add_incidents(const struct cluster *cluster, struct source *out)
     VEC_EACH (const struct event_group, incident, &cluster->incidents.list) {
         double ms = (double)incident->last_ms - (double)incident->first_ms;
 
-        TABLE_ROW(table, cell_whole((int64_t)incident->order + 1),
-                  time_cell(incident->first_ms, out),
-                  incident->events > 1 ? cell_real(ms / 1000) : (struct cell){0},
+        TABLE_ROW(table, cell_whole(incident->first_ms), cell_text(incident->fullest->consumer),
                   cell_whole(incident->events), NODE_CELLS(incident),
-                  cell_text(incident->fullest->failure), cell_text(incident->fullest->consumer),
-                  cell_whole(incident->server_bytes), cell_text(incident->fullest->grew_most));
+                  incident->events > 1 ? cell_real(ms / 1000) : (struct cell){0},
+                  cell_text(incident->fullest->failure), cell_whole(incident->server_bytes),
+                  cell_text(incident->fullest->grew_most));
     }
 }
 
+/* On a tie, the first to fail. */
 static int most_events_first(const void *left, const void *right)
 {
     const struct event_group *a = left, *b = right;
-    int order = COMPARE(b->events, a->events);
 
-    order = order ? order : COMPARE(b->query_bytes, a->query_bytes);
-    return order ? order : COMPARE(a->order, b->order);
+    return a->events != b->events ? COMPARE(b->events, a->events) : COMPARE(a->order, b->order);
+}
+
+static int most_memory_first(const void *left, const void *right)
+{
+    const struct event_group *a = left, *b = right;
+    int order = COMPARE(b->query_bytes, a->query_bytes);
+
+    return order ? order : most_events_first(a, b);
 }
 
 static void add_nodes(struct cluster *cluster, struct source *out)
@@ -283,10 +301,10 @@ static void add_queries(struct cluster *cluster, struct source *out)
 {
     struct table *table = source_table(out, &query_table, NULL);
 
-    vec_sort(&cluster->queries.list, most_events_first);
+    vec_sort(&cluster->queries.list, most_memory_first);
     VEC_EACH (const struct event_group, query, &cluster->queries.list)
-        TABLE_ROW(table, cell_text(query->query), cell_whole(query->events),
-                  cell_whole(query->events_led), cell_whole(query->query_bytes), NODE_CELLS(query),
+        TABLE_ROW(table, cell_text(query->query), cell_whole(query->query_bytes),
+                  cell_whole(query->events_led), cell_whole(query->events), NODE_CELLS(query),
                   cell_text(query->query_text));
 }
 

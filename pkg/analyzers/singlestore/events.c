@@ -178,23 +178,23 @@ static void hand_over_details(const struct kept_event *kept, size_t number, bool
     }
 }
 
-static int most_frequent_first(const void *left, const void *right)
+static int most_memory_first(const void *left, const void *right)
 {
     const struct recurring_query *a = left, *b = right;
 
-    return a->events != b->events           ? COMPARE(b->events, a->events)
-           : a->peak_bytes != b->peak_bytes ? COMPARE(b->peak_bytes, a->peak_bytes)
-                                            : strcmp(a->name, b->name);
+    return a->peak_bytes != b->peak_bytes ? COMPARE(b->peak_bytes, a->peak_bytes)
+           : a->events != b->events       ? COMPARE(b->events, a->events)
+                                          : strcmp(a->name, b->name);
 }
 
 static void add_recurring(struct oom_events *events, struct source *out)
 {
     struct table *table = NULL;
 
-    vec_sort(&events->queries, most_frequent_first);
+    vec_sort(&events->queries, most_memory_first);
     VEC_EACH (const struct recurring_query, query, &events->queries) {
         if (!query->events)
-            break;
+            continue;
         if (!table)
             table = source_table(out, &singlestore_recurring_table, NULL);
         TABLE_ROW(table, [RECURRING_NAME] = cell_text(query->name),

@@ -57,8 +57,11 @@ static str without_hash(str name)
     return name;
 }
 
-/* A query that merely ran while tables filled the server is another one on each day. */
-static bool do_queries_hold_most(const struct event_summary *event)
+/*
+ * A query that merely ran while tables filled the server is another one on each day. So queries
+ * must hold a quarter of the server, or most of its largest allocator, which is then their own.
+ */
+static bool are_queries_to_blame(const struct event_summary *event)
 {
     const struct oom_message *failure = &event->failure;
     int64_t held_bytes = event->server_bytes > 0 ? event->server_bytes
@@ -67,7 +70,10 @@ static bool do_queries_hold_most(const struct event_summary *event)
 
     if (!event->top_query.name || failure->limit == LIMIT_TABLES)
         return false;
-    return held_bytes > 0 ? event->query_bytes > held_bytes / 2
+    if (str_eq(str_of(event->top_allocator.name), S("Alloc_query_execution")) &&
+        event->query_bytes > event->top_allocator.bytes / 2)
+        return true;
+    return held_bytes > 0 ? event->query_bytes > held_bytes / 4
                           : event->query_bytes >= event->top_allocator.bytes;
 }
 
@@ -78,7 +84,7 @@ static str consumer_of(const struct event_summary *event, const char **lead)
         *lead = ": ";
         return event->failure.pool;
     }
-    if (do_queries_hold_most(event)) {
+    if (are_queries_to_blame(event)) {
         *lead = "; largest query: ";
         return without_hash(str_of(event->top_query.name));
     }

@@ -44,6 +44,21 @@ static bool take_last_folder(str *path, str name)
     return true;
 }
 
+/*
+ * A cluster report has "HOST/memsqlTracelogs/DATA_memsql.log", where DATA tells the nodes of a host
+ * apart. Returns DATA, and leaves the rest of the stem.
+ */
+static str take_data_folder(str *stem, str path)
+{
+    str folder = {0}, rest;
+
+    if (!str_contains(path, S("memsqlTracelogs/")) ||
+        !str_cut_last(*stem, S("_"), &folder, &rest) || !is_engines_own_name(rest, true))
+        return (str){0};
+    *stem = rest;
+    return str_eq(folder, S("memsql")) ? (str){0} : folder;
+}
+
 void node_add_path(struct buf *out, const char *log)
 {
     struct buf undated = {0};
@@ -56,9 +71,13 @@ void node_add_path(struct buf *out, const char *log)
     if (!take_last_folder(&folder, S("old")))
         take_last_folder(&folder, S("archive"));
 
-    bool is_in_tracelogs = take_last_folder(&folder, S("tracelogs"));
+    bool is_in_tracelogs = take_last_folder(&folder, S("tracelogs")) ||
+                           take_last_folder(&folder, S("memsqlTracelogs"));
+    str data_folder = take_data_folder(&stem, path);
     buf_add(out, folder);
-    if (!is_engines_own_name(stem, is_in_tracelogs))
+    if (data_folder.len)
+        buf_printf(out, "%s%.*s", folder.len ? ":" : "", STR_ARG(data_folder));
+    else if (!is_engines_own_name(stem, is_in_tracelogs))
         buf_printf(out, "%s%.*s", folder.len ? "/" : "", STR_ARG(stem));
     else if (!folder.len && !is_in_tracelogs)
         buf_add(out, S("memsql"));
@@ -88,7 +107,7 @@ str node_common_folders(str folders, str path)
     return str_head(path, length);
 }
 
-const struct observation *node_observation(const struct source *source, const struct tool *tool)
+struct observation *node_observation(const struct source *source, const struct tool *tool)
 {
     VEC_EACH (struct observation *const, observation, &source->observations) {
         if ((*observation)->tool == tool)
@@ -106,6 +125,7 @@ void node_observe(struct source *out, const struct tool *tool)
     struct log_name name_parts = log_name_of(str_base_name(str_of(out->name)));
     struct buf path = {0};
 
+    take_data_folder(&name_parts.stem, str_of(out->name));
     node_add_path(&path, out->name);
 
     const char *name = source_text(out, folders_last_own(buf_str(&path), common));

@@ -14,6 +14,6 @@ str node_common_folders(str folders, str path);
  * its one step. */
 void node_observe(struct source *out, const struct tool *tool);
 /* NULL unless node_observe was called, as for a client's log. */
-const struct observation *node_observation(const struct source *source, const struct tool *tool);
+struct observation *node_observation(const struct source *source, const struct tool *tool);
 
 #endif

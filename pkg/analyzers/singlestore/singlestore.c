@@ -1,8 +1,8 @@
-#include "analyzers/singlestore/singlestore.h"
-
 #include "analyzers/singlestore/grouping.h"
 #include "analyzers/singlestore/nodes.h"
 #include "analyzers/singlestore/print.h"
+
+extern const struct analyzer singlestore_analyzer;
 
 /* Bounds the wait for an old engine's rows where the lines that follow have no time. */
 enum { MOST_LINES_TO_WAIT = 10000 };
@@ -17,6 +17,7 @@ struct engine_reader {
     struct event_grouper grouper;
     /* The rows of old engines have no trigger, so every line is read while they may come. */
     int64_t wait_from_ms, lines_to_wait;
+    bool has_line_in_span;
 };
 
 static void on_start(void *state, const struct analyzer_setup *setup)
@@ -34,17 +35,15 @@ static void wait_for_rows(struct engine_reader *reader, const struct engine_entr
     reader->lines_to_wait = entry->time.is_known ? MOST_LINES_TO_WAIT : 0;
 }
 
-static enum want on_line(void *state, const struct line *line, struct source *out)
+/* Returns whether the next line is wanted. */
+static bool read_report(struct engine_reader *reader, struct engine_line given)
 {
-    struct engine_reader *reader = state;
-    struct engine_line given = {.line = line, .out = out};
+    const struct line *line = given.line;
     struct dump_row row;
     struct query_line query;
     struct oom_message failure;
     bool is_damaged = false;
 
-    reader->grouper.last_line = line->number;
-    entry_read(&given.entry, line->text);
     if (given.entry.time.is_known &&
         llabs(given.entry.time.clock_ms - reader->wait_from_ms) > EVENT_PAUSE_MS)
         reader->lines_to_wait = 0;
@@ -63,12 +62,40 @@ static enum want on_line(void *state, const struct line *line, struct source *ou
         grouper_add_query(&reader->grouper, &given, &query);
     } else if (line->triggers && oom_message_read(&failure, &given.entry)) {
         if (failure.pool.len)
-            failure.pool = str_of(oom_events_name(&reader->grouper.events, failure.pool, out));
+            failure.pool =
+                str_of(oom_events_name(&reader->grouper.events, failure.pool, given.out));
         grouper_add_failure(&reader->grouper, &given, &failure);
         wait_for_rows(reader, &given.entry);
     }
     /* Whether any line follows a damaged one tells a cut log from a malformed row. */
-    return reader->lines_to_wait || is_damaged ? WANT_NEXT_LINE : WANT_TRIGGER;
+    return reader->lines_to_wait || is_damaged;
+}
+
+static void note_time(struct log_time time, struct source *out)
+{
+    struct observation *node = node_observation(out, &singlestore_analyzer.tool);
+
+    if (node)
+        node->last_ms = MAX(node->last_ms, time.clock_ms);
+}
+
+/* A node's log is read line by line until one shows that it was alive within the span. */
+static enum want on_line(void *state, const struct line *line, struct source *out)
+{
+    struct engine_reader *reader = state;
+    struct engine_line given = {.line = line, .out = out};
+
+    reader->grouper.last_line = line->number;
+    entry_read(&given.entry, line->text);
+    reader->has_line_in_span |=
+        given.entry.time.is_known && time_span_holds(reader->grouper.events.span, given.entry.time);
+    note_time(given.entry.time, out);
+
+    bool wants_more = (line->triggers || reader->lines_to_wait) && read_report(reader, given);
+    return wants_more ||
+                   (!reader->has_line_in_span && node_observation(out, &singlestore_analyzer.tool))
+               ? WANT_NEXT_LINE
+               : WANT_TRIGGER;
 }
 
 static void on_finish(void *state, struct source *out)
@@ -77,16 +104,34 @@ static void on_finish(void *state, struct source *out)
 }
 
 /* A healthy node's log has no trigger. A job's log that only quotes one starts differently. */
-static void inspect(str head, struct source *out)
+static bool is_of_a_node(str head)
 {
     enum { MOST_LINES = 8, PREFIX_BYTES = 256 };
 
     for (int i = 0; i < MOST_LINES && head.len; i++) {
-        if (entry_is_in(str_head(str_take_field(&head, '\n'), PREFIX_BYTES))) {
-            node_observe(out, &singlestore_analyzer.tool);
-            return;
-        }
+        if (entry_is_in(str_head(str_take_field(&head, '\n'), PREFIX_BYTES)))
+            return true;
     }
+    return false;
+}
+
+static void inspect(str head, struct source *out)
+{
+    if (is_of_a_node(head))
+        node_observe(out, &singlestore_analyzer.tool);
+}
+
+static void inspect_end(const struct line *last, struct source *out)
+{
+    struct observation *node = node_observation(out, &singlestore_analyzer.tool);
+    struct engine_entry entry;
+
+    if (!node)
+        return;
+    entry_read(&entry, last->text);
+    if (!entry.time.is_known)
+        entry_read(&entry, last->previous(last));
+    node->last_ms = entry.time.is_known ? MAX(node->last_ms, entry.time.clock_ms) : 0;
 }
 
 const struct analyzer singlestore_analyzer = {
@@ -104,6 +149,8 @@ const struct analyzer singlestore_analyzer = {
     .start = on_start,
     .line = on_line,
     .inspect = inspect,
+    .wakes = is_of_a_node,
+    .inspect_end = inspect_end,
     .finish = on_finish,
     .printer = &singlestore_printer,
 };

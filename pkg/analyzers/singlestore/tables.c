@@ -6,26 +6,26 @@ const struct table_kind singlestore_event_table = {
     "Each OOM event, with the memory in use and the allocator that had grown most.", CHART_SERIES,
     COLUMNS([EVENT_NUMBER] = {"Event", COLUMN_ID, ROLE_LABEL},
             [EVENT_TIME] = {"Time"},
+            [EVENT_CONSUMER] = {"Blamed", COLUMN_CODE},
+            [EVENT_SERVER_BYTES] = {"Server memory", COLUMN_BYTES, ROLE_VALUE},
+            [EVENT_QUERY_BYTES] = {"Query memory", COLUMN_BYTES},
+            [EVENT_FAILURE] = {"Failure"},
+            [EVENT_LIMIT_BYTES] = {"Limit", COLUMN_BYTES},
+            [EVENT_GREW_MOST] = {"Grew most", COLUMN_CODE},
+            [EVENT_GROWTH_BYTES] = {"Growth", COLUMN_BYTES},
             [EVENT_LINE] = {"Line", COLUMN_ID},
             [EVENT_THREAD] = {"Thread", COLUMN_ID},
             [EVENT_NTID] = {"NTID", COLUMN_ID},
             [EVENT_CONNECTION] = {"Connection", COLUMN_ID},
-            [EVENT_FAILURE] = {"Failure"},
-            [EVENT_LIMIT_BYTES] = {"Limit", COLUMN_BYTES},
-            [EVENT_SERVER_BYTES] = {"Server memory", COLUMN_BYTES, ROLE_VALUE},
-            [EVENT_QUERY_BYTES] = {"Query memory", COLUMN_BYTES},
-            [EVENT_GREW_MOST] = {"Grew most", COLUMN_CODE},
-            [EVENT_GROWTH_BYTES] = {"Growth", COLUMN_BYTES},
-            [EVENT_CONSUMER] = {"Blamed", COLUMN_CODE},
             [EVENT_CLOCK_MS] = {"Milliseconds since 1970", COLUMN_ID})};
 
 const struct table_kind singlestore_recurring_table = {
     "singlestore.recurring", "SingleStore recurring queries",
-    "In how many events each query ran, and in how many it held the most memory.", CHART_BARS,
+    "The most that each query held, in how many events it was the largest, and in how many it ran.", CHART_BARS,
     COLUMNS([RECURRING_NAME] = {"Query", COLUMN_CODE, ROLE_LABEL},
-            [RECURRING_EVENTS] = {"Events", COLUMN_COUNT, ROLE_VALUE},
+            [RECURRING_PEAK_BYTES] = {"Peak memory", COLUMN_BYTES, ROLE_VALUE},
             [RECURRING_LED] = {"Largest in", COLUMN_COUNT},
-            [RECURRING_PEAK_BYTES] = {"Peak memory", COLUMN_BYTES},
+            [RECURRING_EVENTS] = {"Events", COLUMN_COUNT},
             [RECURRING_TEXT] = {"Text", COLUMN_CODE})};
 
 const struct table_kind singlestore_query_table = {

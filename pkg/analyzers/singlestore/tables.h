@@ -4,28 +4,28 @@
 
 #include "model/table.h"
 
-/* A log has one of these, with a row for each event. Stored results have it: only add columns. */
+/* A log has one of these, with a row for each event. Stored results have it: keep the titles. */
 extern const struct table_kind singlestore_event_table;
 enum {
     EVENT_NUMBER,
     EVENT_TIME,
+    EVENT_CONSUMER,
+    EVENT_SERVER_BYTES,
+    EVENT_QUERY_BYTES,
+    EVENT_FAILURE,
+    EVENT_LIMIT_BYTES,
+    EVENT_GREW_MOST,
+    EVENT_GROWTH_BYTES,
     EVENT_LINE,
     EVENT_THREAD,
     EVENT_NTID,
     EVENT_CONNECTION,
-    EVENT_FAILURE,
-    EVENT_LIMIT_BYTES,
-    EVENT_SERVER_BYTES,
-    EVENT_QUERY_BYTES,
-    EVENT_GREW_MOST,
-    EVENT_GROWTH_BYTES,
-    EVENT_CONSUMER,
     EVENT_CLOCK_MS,
 };
 
 /* The same holds for this one, with a row for each query. */
 extern const struct table_kind singlestore_recurring_table;
-enum { RECURRING_NAME, RECURRING_EVENTS, RECURRING_LED, RECURRING_PEAK_BYTES, RECURRING_TEXT };
+enum { RECURRING_NAME, RECURRING_PEAK_BYTES, RECURRING_LED, RECURRING_EVENTS, RECURRING_TEXT };
 
 /* An event may have one of each of these. They follow in the order of the events, by their line. */
 extern const struct table_kind singlestore_query_table, singlestore_tree_table,

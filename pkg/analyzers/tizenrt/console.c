@@ -228,10 +228,7 @@ static void add_restart_note(struct board *board, struct restarts restarts, stru
     cause.title = "The board restarted without a crash dump or a reboot command";
     cause.detail = "A watchdog or a loss of power does that, and empties the heap.";
     cause.advice = "Build with CONFIG_SYSTEM_REBOOT_REASON, so that each boot says why.";
-    board_add(
-        board,
-        (struct occurrence){cause, restarts.first_line, .count = restarts.count},
-        out);
+    board_add(board, (struct occurrence){cause, restarts.first_line, .count = restarts.count}, out);
 }
 
 static void describe_board(struct board_console *console, bool is_whole, struct source *out)

@@ -27,8 +27,8 @@ const struct metric tizenrt_metrics[TIZENRT_METRIC_COUNT + 1] = {
                                   "Lowest size of a heap's largest free node in heapinfo",
                                   UNIT_BYTES, COMBINE_MIN, .verb = "has a largest free node of"},
     [TIZENRT_GROWTH] = {"tizenrt.growth_bytes",
-                        "What the trend of heapinfo adds in a heap's worst boot, unless by chance", UNIT_BYTES,
-                        COMBINE_SUM, .verb = "grows within a boot by"},
+                        "What the trend of heapinfo adds in a heap's worst boot, unless by chance",
+                        UNIT_BYTES, COMBINE_SUM, .verb = "grows within a boot by"},
     [TIZENRT_MIN_SNAPSHOTS] = {"tizenrt.min_snapshots", "Fewest times that heapinfo showed a heap",
                                UNIT_COUNT, COMBINE_MIN, .verb = "has a heapinfo count of"},
 };

@@ -124,7 +124,7 @@ static bool is_first_of_its_like(const struct alloc_failure *failure, const stru
                                  struct map *seen, const struct source *out)
 {
     const uint64_t parts[] = {failure->caller,
-shortage_of(failure),
+                              shortage_of(failure),
                               failure->is_fatal,
                               failure->requested_bytes > 0,
                               failure->dump.allocated_bytes > 0,

@@ -142,7 +142,8 @@ void rises_add_tables(struct holder_rises *rises, struct board *board, struct so
                 out, rise->is_owner ? &owner_table : &pid_table,
                 source_format(out, "%s, over %" PRId64 " dumps", rise->heap, rise->dumps));
             table->line = rise->line;
-            table->repeat = (rise->is_owner ? owner_tables++ : pid_tables++) >= MOST_FEATURED_TABLES;
+            table->repeat =
+                (rise->is_owner ? owner_tables++ : pid_tables++) >= MOST_FEATURED_TABLES;
         }
         TABLE_ROW(table,
                   rise->is_owner ? cell_text(address_text(holder->id, &out->arena))

@@ -101,8 +101,8 @@ static void add_holdings(struct holding_sums *sums, const struct holdings *holdi
     }
 }
 
-void holdings_explain(const struct holdings *holdings, const struct metric *metric, struct observation *observation,
-                      struct board *board, struct source *out)
+void holdings_explain(const struct holdings *holdings, const struct metric *metric,
+                      struct observation *observation, struct board *board, struct source *out)
 {
     struct holding_sums sums = {0};
     size_t count = 0;

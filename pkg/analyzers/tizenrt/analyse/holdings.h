@@ -28,7 +28,8 @@ struct holding_trends {
 
 void holdings_copy(struct holdings *into, const struct holdings *from);
 void holding_trends_add(struct holding_trends *trends, const struct holdings *holdings);
-/* Replaces the list of `gains`, unless that is NULL, by what each one's trend adds. Empties them. */
+/* Replaces the list of `gains`, unless that is NULL, by what each one's trend adds. Empties them.
+ */
 void holding_trends_end(struct holding_trends *trends, struct holdings *gains);
 /* Makes them a breakdown of the metric. */
 void holdings_explain(const struct holdings *holdings, const struct metric *metric,

@@ -135,7 +135,8 @@ void snapshots_add(struct heap_snapshots *snapshots, const struct heap_snapshot 
     if (snapshot->boot != heap->boot || has_fallen)
         note_restart(heap);
     vec_push(&heap->levels, snapshot->used_bytes);
-    vec_push(&heap->samples, (struct heap_sample){snapshot->clock_ms, snapshot->largest_free_bytes});
+    vec_push(&heap->samples,
+             (struct heap_sample){snapshot->clock_ms, snapshot->largest_free_bytes});
     heap->boot = snapshot->boot;
     heap->crashes = snapshot->crashes;
     heap->last_peak_bytes = has_peak ? snapshot->peak_bytes : 0;

@@ -114,14 +114,12 @@ void usage_add_tables(const struct failure_usage *usage, struct source *out)
     struct table *owners = source_table(out, &owner_table, NULL);
 
     VEC_EACH (const struct usage_share, pid, &usage->pids.list)
-        TABLE_ROW(pids, cell_whole((int64_t)pid->id),
-                  name_cell(pid, out),
+        TABLE_ROW(pids, cell_whole((int64_t)pid->id), name_cell(pid, out),
                   cell_whole(pid->sums.count), cell_whole(pid->sums.bytes),
                   cell_share(pid->sums.bytes, usage->bytes), cell_whole(pid->sums.stack_bytes),
                   cell_whole(pid->sums.bytes - pid->sums.stack_bytes));
     VEC_EACH (const struct usage_share, owner, &usage->owners.list)
-        TABLE_ROW(owners, cell_text(owner->owner),
-                  name_cell(owner, out),
+        TABLE_ROW(owners, cell_text(owner->owner), name_cell(owner, out),
                   cell_whole(owner->sums.count), cell_whole(owner->sums.bytes),
                   cell_share(owner->sums.bytes, usage->bytes),
                   cell_text(share_pids(owner, &out->arena)));

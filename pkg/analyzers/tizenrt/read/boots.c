@@ -53,7 +53,8 @@ struct restarts boots_restarts(const struct boots *boots, bool is_soak)
 {
     return is_soak || !boots->early.count
                ? boots->later
-               : (struct restarts){boots->early.count + boots->later.count, boots->early.first_line};
+               : (struct restarts){boots->early.count + boots->later.count,
+                                   boots->early.first_line};
 }
 
 static void set_counted(struct boots *boots, bool is_counted, int64_t line)

@@ -278,8 +278,9 @@ static void add_finding(const struct leaked_block *leak, struct board *board, st
     } else {
         cause.fingerprint =
             hash_int(hash_str(cause.fingerprint, str_of(leak->heap)), (uint64_t)leak->least_bytes);
-        cause.title = text_format(&trace.arena, "Leak of %" PRId64 "-byte blocks in the %s%sheap",
-                                  leak->least_bytes, leak->heap ? leak->heap : "", leak->heap ? " " : "");
+        cause.title =
+            text_format(&trace.arena, "Leak of %" PRId64 "-byte blocks in the %s%sheap",
+                        leak->least_bytes, leak->heap ? leak->heap : "", leak->heap ? " " : "");
         cause.advice = code_map_advice(&board->code);
     }
     cause.detail = text_format(&trace.arena,
