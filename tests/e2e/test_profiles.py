@@ -326,7 +326,7 @@ def resident(outcome):
 
 def test_a_job_log_holds_many_profiles(memgate):
     mixed = "".join(a + b for a, b in zip(*(timed(*it).splitlines(True) for it in [("./c", 3), ("./d", 4)])))
-    log = (f"building\n{timed('./a', 1)}{MASSIF}time=5\n{timed('env A=1 timeout -k 5 60 ./b --token hunter2', 2)}"
+    log = (f"building\n{timed('./a', 1)}{MASSIF}time=5\n{timed('nice -n 5 timeout -s KILL 60 ./b --token hunter2', 2)}"
            f"{mixed}progress{timed('./a', 5, status=1)}{CONSOLE}done\n")
     outcome = memgate.check_text(log)
     assert (outcome.problems, resident(outcome)) == ([], {"a": 5, "b": 2, "c": 3, "d": 4})

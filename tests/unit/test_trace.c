@@ -47,6 +47,11 @@ static void names_lose_what_a_build_changes(void **state)
         {"app.Job$$Lambda$14/0x0000000800.run", "app.Job", "app.Job"},
         {"app.Job.<init>", "app.Job.<init>", "app.Job.<init>"},
         {"app.part.Job.run", "app.part.Job.run", "app.part.Job.run"},
+        {"DOCTEST_ANON_FUNC_14()", "DOCTEST_ANON_FUNC_", "DOCTEST_ANON_FUNC_"},
+        {"CATCH2_INTERNAL_TEST_8::test()", "CATCH2_INTERNAL_TEST_::test", "test"},
+        {"____C_A_T_C_H____T_E_S_T____2", "____C_A_T_C_H____T_E_S_T____",
+         "____C_A_T_C_H____T_E_S_T____"},
+        {"test_sha_256", "test_sha_256", "test_sha_256"},
         {"<module>", "<module>", "<module>"},
         {"(below main)", "(below main)", "(below main)"},
         {"???", "", ""},
@@ -102,6 +107,15 @@ static void the_first_project_frame_is_responsible(void **state)
         {"malloc|vg_replace_malloc.c;strdup|strdup.c;xstrdup|util.c;load|a.c", "load"},
         {"__interceptor_malloc||libasan.so.8;pool_get|p.c;Arena::take(int)|p.cc;load|a.c", "load"},
         {"operator new(unsigned long);allocate|new_allocator.h;_M_grow|x.h;A::f()|a.cc", "A::f"},
+        {"malloc;js_malloc|m.c;js_strndup|m.c;js_strdup|m.c;load|a.c", "load"},
+        {"realloc;dbRealloc|m.c;load|a.c;js_malloc|m.c", "load"},
+        {"malloc;js_malloc|m.c", "js_malloc"},
+        {"__interceptor_memcpy;js_strdup|m.c;load|a.c", "js_strdup"},
+        {"free;list_free|m.c;load|a.c", "list_free"},
+        {"open|open64.c;load|a.c", "load"},
+        {"step||libunwind.dylib:arm64e;objc_release||libobjc.A.dylib:arm64e;load||t:arm64", "load"},
+        {"_Construct|C:\\Program Files\\VS\\VC\\Tools\\MSVC\\14\\include\\xutility;load|a.c",
+         "load"},
         {"malloc;insert|src/hashtable.h;load|a.c", "insert"},
         {"malloc;||/usr/lib/libxml2.so.2;xmlNewDoc||/usr/lib/libxml2.so.2;load|a.c", "load"},
         {"kmemleak_alloc;kmalloc_trace;probe.cold;do_one_initcall", "probe"},
@@ -143,6 +157,7 @@ static void fingerprints_survive_builds_and_tell_causes_apart(void **state)
         {"x||/lib/libz.so.1;open||/lib/libz.so.1;f|a.c", "open||/lib/libz.so.2;f|a.c", SAME},
         {"||/a/libfoo-1.2.so", "||/b/libfoo-1.3.so;||/b/libfoo-1.3.so", SAME},
         {"f|a.c;g|a.c", "f|a.c;h|a.c", MOVED},
+        {"malloc;js_malloc|m.c;f|a.c", "malloc;f|a.c", OTHER},
         {"f|a.c", "g|a.c", OTHER},
         {"main|a.c", "main|b.c", OTHER},
         {"A::init()||/b/test", "B::init()||/b/test", OTHER},
@@ -159,6 +174,36 @@ static void fingerprints_survive_builds_and_tell_causes_apart(void **state)
         assert_int_equal(before.fingerprint == after.fingerprint ? SAME : moved, cases[i].likeness);
     }
     assert_true(attribute("f|a.c", 1).cause.site != attribute("f|a.c", 2).cause.site);
+}
+
+static void callers_are_the_projects_frames_up_to_the_start(void **state)
+{
+    static const struct {
+        const char *functions, *callers;
+        bool is_cut;
+    } cases[] = {
+        {"malloc js_malloc A::f(int) A::f(char) qsort g main outer", "js_malloc A::f g main ",
+         false},
+        {"malloc f start_thread clone", "f ", false},
+        {"malloc f g", "f g ", true},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct trace trace = {0};
+        struct cause cause = {0};
+        struct buf callers = {0};
+
+        for (str rest = str_of(cases[i].functions); rest.len;)
+            trace_add(&trace, str_take_word(&rest), S("src/a.c"), 1, S(""));
+        trace_attribute(&trace, NULL, &cause);
+        for (size_t at = 0; at < cause.callers.frame_count; at++)
+            buf_printf(&callers, "%s ", cause.callers.frames[at].function);
+        assert_string_equal(buf_cstr(&callers), cases[i].callers);
+        assert_int_equal(cause.is_stack_cut, cases[i].is_cut);
+        buf_release(&callers);
+        trace_release(&trace);
+    }
 }
 
 static void a_stack_past_the_limit_is_a_problem(void **state)
@@ -187,6 +232,7 @@ int main(void)
         cmocka_unit_test(names_lose_what_a_build_changes),
         cmocka_unit_test(the_first_project_frame_is_responsible),
         cmocka_unit_test(fingerprints_survive_builds_and_tell_causes_apart),
+        cmocka_unit_test(callers_are_the_projects_frames_up_to_the_start),
         cmocka_unit_test(a_stack_past_the_limit_is_a_problem),
     };
 

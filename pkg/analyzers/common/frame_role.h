@@ -20,5 +20,7 @@ enum frame_role {
 /* `wrappers` is NULL or a list of globs on functions. */
 enum frame_role frame_role_of(const struct frame *frame, struct function_name name,
                               const char *const *wrappers);
+/* Whether a program or a thread starts in this function, so that no caller can be missing. */
+bool frame_starts_stack(struct function_name name);
 
 #endif

@@ -137,6 +137,15 @@ static void take_operator(struct name_builder *name, str *text)
     add(name, str_head(all, all.len - text->len));
 }
 
+/* doctest and Catch2 count their tests, so one that is added renumbers those below it. */
+static bool is_counted_test(str stem)
+{
+    while (str_take(&stem, S("_")))
+        continue;
+    return str_starts(stem, S("DOCTEST_ANON_")) || str_starts(stem, S("CATCH2_INTERNAL_")) ||
+           str_starts(stem, S("C_A_T_C_H_"));
+}
+
 /* Java's "lambda$run$0", clang's "$_0", Go's "main.func1" and Rust's "closure#0" */
 static void take_word(struct name_builder *name, str *text)
 {
@@ -146,7 +155,8 @@ static void take_word(struct name_builder *name, str *text)
 
     while (stem.len && char_is_digit(stem.ptr[stem.len - 1]))
         stem.len--;
-    is_numbered = (is_numbered && stem.len <= 1) || (follows_dot && str_eq(stem, S("func")));
+    is_numbered = (is_numbered && stem.len <= 1) || (follows_dot && str_eq(stem, S("func"))) ||
+                  is_counted_test(stem);
     add(name, is_numbered ? stem : word);
     if (str_eq(word, S("operator")))
         take_operator(name, text);
@@ -247,4 +257,29 @@ struct function_name function_name_of(struct arena *arena, str symbol)
         bare = scoped;
     name.text[scoped.len] = '\0';
     return (struct function_name){scoped, bare};
+}
+
+static bool take_last_word(str *name, str word)
+{
+    if (name->len < word.len || !str_eq_nocase(str_skip(*name, name->len - word.len), word))
+        return false;
+    name->len -= word.len;
+    return true;
+}
+
+bool function_take_allocator(str *name)
+{
+    static const str words[] = {S_INIT("malloc"), S_INIT("calloc"), S_INIT("realloc"),
+                                S_INIT("zalloc"), S_INIT("strdup"), S_INIT("strndup")};
+
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (take_last_word(name, words[i]))
+            return true;
+    }
+    return false;
+}
+
+bool function_take_free(str *name)
+{
+    return take_last_word(name, S("free"));
 }

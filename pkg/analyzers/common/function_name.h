@@ -12,8 +12,12 @@ struct function_name {
 
 /*
  * Drops return types, arguments, templates, offsets, symbol versions, clone suffixes, Rust hashes
- * and the numbers of lambdas. The result lives in `arena`.
+ * and the numbers of lambdas and tests. The result lives in `arena`.
  */
 struct function_name function_name_of(struct arena *arena, str symbol);
+
+/* Each takes such a word from the end of a name, in any letter case: "malloc" of "yaml_malloc". */
+bool function_take_allocator(str *name);
+bool function_take_free(str *name);
 
 #endif

@@ -72,6 +72,11 @@ uint64_t record_report(struct record *record, str what, const char *const *wrapp
     struct stack stacks[MOST_STACKS];
     struct buf title = {0};
 
+    for (size_t i = 1; i < MIN(record->stack_count, MOST_STACKS); i++) {
+        if (str_eq(str_of(record->titles[i]), S("Allocated at")))
+            record->traces[0].block_source = &record->traces[i];
+    }
+
     uint64_t sort = cause->fingerprint = hash_str(cause_seed(cause->tool, cause->kind, 1), what);
     const char *place = trace_attribute(&record->traces[0], wrappers, cause);
 
@@ -81,7 +86,7 @@ uint64_t record_report(struct record *record, str what, const char *const *wrapp
         cause->site = cause->site
                           ? hash_int(cause->site, record->site_key ? record->site_key : record->key)
                           : 0;
-        cause->top = (struct stack){0};
+        cause->top = cause->callers = (struct stack){0};
     }
     buf_add(&title, what);
     buf_add(&title, place ? S(" in ") : S(""));

@@ -3,6 +3,8 @@
 #include "analyzers/common/frame_role.h"
 #include "base/hash.h"
 
+enum { MOST_CALLERS = 128 };
+
 /* A frame that stands for a cause. */
 struct key_frame {
     const struct frame *frame;
@@ -20,7 +22,11 @@ struct stack_survey {
     struct key_frames by_role[FRAME_PROJECT + 1];
     /* The library function that the project called. What it calls changes with its version. */
     struct key_frame library_entry;
-    bool lacks_symbols; /* In a module that is no runtime. */
+    bool lacks_symbols;      /* In a module that is no runtime. */
+    struct key_frame blamed; /* The innermost of the project's that is no wrapper. */
+    struct frame *callers;
+    size_t caller_count;
+    bool reaches_start;
 };
 
 static const char *keep(struct trace *trace, str text)
@@ -64,6 +70,7 @@ void trace_clear(struct trace *trace)
 {
     trace->frames.count = 0;
     trace->is_too_deep = false;
+    trace->block_source = NULL;
     arena_clear(&trace->arena);
 }
 
@@ -141,11 +148,51 @@ static enum frame_role role_of(struct trace *trace, const struct frame *frame,
     return (enum frame_role)role;
 }
 
+/* Returns whether there was room. */
+static bool add_caller(struct stack_survey *survey, const struct key_frame *key_frame)
+{
+    struct frame caller = {key_frame->name.scoped.len ? key_frame->name.scoped.ptr : NULL,
+                           key_frame->frame->file};
+    size_t count = survey->caller_count;
+
+    if (count && frame_is_same_function(&survey->callers[count - 1], &caller))
+        return true;
+    if (count < MOST_CALLERS)
+        survey->callers[survey->caller_count++] = caller;
+    return count < MOST_CALLERS;
+}
+
+static bool is_allocated_by(struct trace *trace, str prefix)
+{
+    VEC_EACH (const struct frame, frame, &trace->frames) {
+        str function = function_name_of(&trace->arena, str_of(frame->function)).bare;
+
+        if (function_take_allocator(&function) && str_eq(function, prefix))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * A wrapper is named for the allocator that it calls. Destructors end in "free" too, so "yaml_free"
+ * is one only if the block is from a wrapper such as "yaml_malloc".
+ */
+static bool is_wrapper(const struct trace *trace, str function, str callee)
+{
+    if (function_take_free(&callee))
+        return function_take_free(&function) && trace->block_source &&
+               is_allocated_by(trace->block_source, function);
+    return function_take_allocator(&callee) && function_take_allocator(&function);
+}
+
 static void survey_frames(struct stack_survey *survey, struct trace *trace,
                           const char *const *wrappers)
 {
     const struct key_frames *own = &survey->by_role[FRAME_PROJECT];
+    str callee = {0};
 
+    survey->callers =
+        arena_new(&trace->arena, struct frame, MIN(trace->frames.count, MOST_CALLERS));
     VEC_EACH (const struct frame, frame, &trace->frames) {
         struct function_name name = function_name_of(&trace->arena, str_of(frame->function));
         enum frame_role role = role_of(trace, frame, name, wrappers);
@@ -156,8 +203,17 @@ static void survey_frames(struct stack_survey *survey, struct trace *trace,
             survey->library_entry = key_frame;
             survey->lacks_symbols |= !name.scoped.len;
         }
-        if (own->count == MOST_TOP_FRAMES || str_eq(name.scoped, S("main")))
+        if (role == FRAME_PROJECT) {
+            survey->reaches_start = false;
+            if (!survey->blamed.frame && !is_wrapper(trace, name.bare, callee))
+                survey->blamed = key_frame;
+            if (!add_caller(survey, &key_frame))
+                break;
+        }
+        survey->reaches_start |= frame_starts_stack(name);
+        if (str_eq(name.scoped, S("main")))
             break;
+        callee = name.bare;
     }
 }
 
@@ -219,12 +275,16 @@ const char *trace_attribute(struct trace *trace, const char *const *wrappers, st
     if (role == FRAME_PROJECT) {
         cause->sort = cause->fingerprint;
         cause->top = top_frames(trace, key_frames);
+        cause->callers = (struct stack){NULL, survey.callers, survey.caller_count};
+        cause->is_stack_cut = !survey.reaches_start;
     }
     for (size_t i = 0; i < MIN(key_frames->count, FINGERPRINT_FRAMES); i++) {
         cause->fingerprint = hash_int(cause->fingerprint, key_frames->items[i].key);
         if (!i && role == FRAME_PROJECT)
             cause->site = cause->fingerprint;
     }
-    cause->blame = *key_frames->items[0].frame;
-    return title_place(trace, &key_frames->items[0]);
+
+    const struct key_frame *blamed = survey.blamed.frame ? &survey.blamed : key_frames->items;
+    cause->blame = *blamed->frame;
+    return title_place(trace, blamed);
 }

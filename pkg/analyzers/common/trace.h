@@ -16,8 +16,9 @@ enum { TRACE_DEEPEST = 4096 };
 /* Zero is empty. */
 struct trace {
     struct arena arena;
-    VEC(struct frame) frames; /* Innermost first. */
-    bool is_too_deep;         /* Frames past TRACE_DEEPEST were dropped. */
+    VEC(struct frame) frames;   /* Innermost first. */
+    bool is_too_deep;           /* Frames past TRACE_DEEPEST were dropped. */
+    struct trace *block_source; /* Where the block at fault was allocated, or NULL. */
     struct map roles; /* Of the frames that it has held, since stacks share most of theirs. */
 };
 
@@ -36,7 +37,8 @@ struct stack trace_stack(const struct trace *trace, const char *title);
 /*
  * `cause->fingerprint` holds cause_seed and whatever else tells causes apart, such as the kind of
  * error. This hashes the top project frames onto it, and sets `site`, `blame`, `is_coarse`,
- * `top` and `sort`.
+ * `top`, `callers`, `is_stack_cut` and `sort`. Only the blame and the place pass over a function
+ * that is named for the allocator that it calls.
  * `wrappers` is NULL or a list of globs on functions that only allocate for their callers.
  * Returns a short name for the place, for a title: "parse_header", "libfoo.so"; or NULL if no
  * frame has a name. All of it borrows from the trace.

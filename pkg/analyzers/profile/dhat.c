@@ -192,7 +192,7 @@ static void report(struct dhat *dhat, bool is_whole)
 
         struct observation *observation =
             profile_observe(dhat->context, dhat_method(&dhat->totals), dhat->command, dhat->line);
-        observation->outcome = OUTCOME_FINISHED;
+        observation->end = END_PASSED;
         dhat_totals_measure(&dhat->totals, observation);
         source_supersede(out, dhat_totals_key(&dhat->totals));
         add_breakdowns(dhat, observation);

@@ -55,7 +55,7 @@ void profile_note_signal(struct observation *observation, int64_t signal, struct
         [9] = "KILL", [11] = "SEGV", [13] = "PIPE", [14] = "ALRM", [15] = "TERM"};
     const char *name = (uint64_t)signal < COUNT_OF(names) ? names[signal] : NULL;
 
-    observation->outcome = OUTCOME_CUT_SHORT;
+    observation->end = END_DIED;
     observation->ending = name ? source_format(out, "was killed by SIG%s", name)
                                : source_format(out, "was killed by signal %" PRId64, signal);
 }

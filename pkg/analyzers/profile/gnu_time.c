@@ -17,28 +17,59 @@ struct time_report {
     bool is_unfiltered;             /* It has lines that a grep for the memory would drop. */
 };
 
-/* "env A=1 timeout -k 5 60 ./prog" is a run of prog, and so is "A=1 nice ./prog". */
-static str without_launchers(str command)
+/* Takes what `nice`, `stdbuf`, `timeout` or `taskset` reads before the command that it starts. */
+static void take_launcher_arguments(str *command, bool has_operand)
 {
-    static const str launchers[] = {S_INIT("env"), S_INIT("nice"), S_INIT("timeout"),
-                                    S_INIT("taskset"), S_INIT("stdbuf")};
-    bool is_launched = false;
+    static const str with_value = S_INIT("-n -i -o -e -k -s --adjustment --input --output --error "
+                                         "--kill-after --signal");
 
-    for (str rest = command, word; (word = str_take_word(&rest)).len;) {
-        size_t i = 0;
+    while (str_starts(str_trim_left(*command), S("-"))) {
+        str option = str_take_word(command), known = with_value;
 
-        while (i < COUNT_OF(launchers) && !str_eq(str_base_name(word), launchers[i]))
-            i++;
-        bool is_option = *word.ptr == '-' || char_is_digit(*word.ptr) || str_contains(word, S("="));
-        if (i == COUNT_OF(launchers) && !(is_launched && is_option))
-            return (str){word.ptr, (size_t)(command.ptr + command.len - word.ptr)};
-        is_launched = true;
+        while (known.len) {
+            if (str_eq(str_take_word(&known), option))
+                str_take_word(command);
+        }
     }
-    return command;
+    if (has_operand)
+        str_take_word(command);
 }
 
-static void set_outcome(const struct time_report *report, struct observation *observation,
-                        struct source *out)
+/* "nice timeout -k 5 60 ./prog" is a run of prog. */
+static str without_launchers(str command)
+{
+    for (str rest = command;; command = rest) {
+        str program = str_base_name(str_take_word(&rest));
+        bool has_operand = str_eq(program, S("timeout")) || str_eq(program, S("taskset"));
+
+        if (!has_operand && !str_eq(program, S("nice")) && !str_eq(program, S("stdbuf")))
+            return command;
+        take_launcher_arguments(&rest, has_operand);
+    }
+}
+
+/*
+ * `time` drops the quotes of "env 'AUTH=Bearer TOKEN' prog", so any word after `env` may be a part
+ * of a variable, and is only hashed. Leading variables are left out, as they may differ in each
+ * run.
+ */
+static struct observation *observe(const struct profile_context *context,
+                                   const struct time_report *report)
+{
+    str command = without_launchers(buf_str(&report->command)), rest = command;
+    str program = str_take_word(&rest);
+    struct observation *observation = profile_observe(context, "time", command, report->line);
+
+    if (str_eq(str_base_name(program), S("env")) || str_contains(program, S("="))) {
+        for (str next = rest; str_contains(str_take_word(&next), S("="));)
+            rest = next;
+        observation->command = source_command_name(context->out, S("env"), rest);
+    }
+    return observation;
+}
+
+static void set_end(const struct time_report *report, struct observation *observation,
+                    struct source *out)
 {
     enum { TIMED_OUT = 124, CANNOT_RUN = 126, NOT_FOUND = 127, SIGNALS = 128, LAST_SIGNAL = 31 };
     int64_t status = report->status;
@@ -46,13 +77,13 @@ static void set_outcome(const struct time_report *report, struct observation *ob
     if (report->signal) {
         profile_note_signal(observation, report->signal, out);
     } else if (status == CANNOT_RUN || status == NOT_FOUND) {
-        observation->outcome = OUTCOME_CUT_SHORT;
+        observation->end = END_DIED;
         observation->ending = source_format(out, "could not be run (status %" PRId64 ")", status);
     } else if (status == TIMED_OUT || (status > SIGNALS && status <= SIGNALS + LAST_SIGNAL)) {
         /* So a shell or `timeout` passes on a kill, but a program may exit with any status. */
-        observation->looks_killed = true;
+        observation->end = END_NOT_PASSED;
     } else if (status != NUMBER_NONE) {
-        observation->outcome = OUTCOME_FINISHED;
+        observation->end = status ? END_FAILED : END_PASSED;
     }
 }
 
@@ -62,11 +93,10 @@ static void end_report(struct gnu_time *time, struct time_report *report,
     bool has_figure = report->resident_bytes != NUMBER_NONE;
 
     if (has_figure || report->is_unfiltered || report->signal) {
-        struct observation *observation = profile_observe(
-            context, "time", without_launchers(buf_str(&report->command)), report->line);
+        struct observation *observation = observe(context, report);
 
         profile_measure(observation, PROFILE_PEAK_RSS, report->resident_bytes);
-        set_outcome(report, observation, context->out);
+        set_end(report, observation, context->out);
         if (report->is_unfiltered && (!has_figure || report->status == NUMBER_NONE))
             profile_report_cut(context->out, report->line, "report of time -v");
     }

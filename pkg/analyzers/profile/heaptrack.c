@@ -236,7 +236,7 @@ static int64_t unfreed_bytes(const struct heaptrack *file)
     return bytes;
 }
 
-static void set_outcome(const struct heaptrack *file, struct observation *observation)
+static void set_end(const struct heaptrack *file, struct observation *observation)
 {
     /* A version 1 file may claim a release that was yet to come. */
     bool lacks_last_words = file->release >= FIRST_RELEASE_WITH_LAST_WORDS && file->version > 1 &&
@@ -246,14 +246,13 @@ static void set_outcome(const struct heaptrack *file, struct observation *observ
         return;
     if (!file->has_end_mark) {
         profile_report_cut(file->context->out, file->first_line, WHAT);
-    } else if (lacks_last_words && file->heap.totals.allocations) {
-        /* A healthy program that calls _exit leaves the same. */
-        observation->looks_killed = true;
-    } else if (lacks_last_words || !file->release) {
-        observation->outcome = OUTCOME_CUT_SHORT;
+    } else if (!lacks_last_words && file->release) {
+        observation->end = END_PASSED;
+    } else if (!lacks_last_words || !file->heap.totals.allocations) {
+        /* After events it stays unseen, since a healthy program that calls _exit leaves the same.
+         */
+        observation->end = END_DIED;
         observation->ending = "was killed, crashed or called _exit before heaptrack wrote an event";
-    } else {
-        observation->outcome = OUTCOME_FINISHED;
     }
 }
 
@@ -263,8 +262,8 @@ static void report(struct heaptrack *file)
     struct observation *observation =
         profile_observe(file->context, "heaptrack", buf_str(&file->command), file->first_line);
 
-    set_outcome(file, observation);
-    if (observation->outcome != OUTCOME_FINISHED && !totals->allocations)
+    set_end(file, observation);
+    if (observation->end != END_PASSED && !totals->allocations)
         return;
     profile_measure(observation, PROFILE_PEAK_HEAP, totals->peak_bytes);
     if (file->most_pages && file->page_bytes)

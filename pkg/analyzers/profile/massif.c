@@ -198,10 +198,8 @@ static void report(const struct massif_profile *profile, const struct profile_co
         profile_report_damage(context->out, profile->line, WHAT, "snapshots are missing");
     else if (profile->has_begun_snapshot || !profile->snapshots || lacks_peak)
         profile_report_cut(context->out, profile->line, WHAT);
-    else if (profile->marked.is_marked)
-        observation->outcome = OUTCOME_FINISHED;
-    else /* It never freed, or the file is cut between two snapshots before its peak. */
-        observation->looks_killed = true;
+    else if (profile->marked.is_marked) /* Else it may be cut between two snapshots. */
+        observation->end = END_PASSED;
     if (profile->snapshots)
         add_figures(profile, context, observation);
 }

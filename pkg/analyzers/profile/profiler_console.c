@@ -47,11 +47,10 @@ static void report(const struct console_process *process, const struct profile_c
     struct observation *observation =
         profile_observe(context, is_dhat ? dhat_method(&process->totals) : "massif",
                         buf_str(&process->command), process->line);
-    observation->looks_killed = is_unended;
     if (has_died) {
         profile_note_signal(observation, process->signal, context->out);
     } else if (process->has_peak && process->has_total && process->has_end) {
-        observation->outcome = OUTCOME_FINISHED;
+        observation->end = END_PASSED;
         observation->superseded_by = dhat_totals_key(&process->totals);
         dhat_totals_measure(&process->totals, observation);
     } else if (process->profiler == PROFILER_MASSIF) {

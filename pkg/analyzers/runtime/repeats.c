@@ -177,7 +177,7 @@ void repeats_add(struct repeats *repeats, struct incident *incident, struct sour
 /* "DeathTest" is GoogleTest's name for suites whose children are meant to die. */
 static bool is_meant_to_die(const struct test_try *test)
 {
-    bool is_death_test = test->is_case && test->ending == ENDING_PASSED &&
+    bool is_death_test = test->is_case && test->end == END_PASSED &&
                          str_contains(str_of(test->name), S("DeathTest"));
 
     return is_death_test || test->is_expected || (test->process && is_meant_to_die(test->process));

@@ -113,29 +113,23 @@ static void note_identity(struct documents *documents)
 }
 
 /*
- * Forks that share a file close its document once each, and none says who it is. The command's own
- * end is taken to be the last, unless an earlier one looks like a time-out that a child outlived.
+ * Forks that share a file close its document once each, and none says who it is. The last end
+ * stands for them all, but cannot show that the command passed if one of the others was killed.
  */
-static void note_end(struct documents *documents, struct observation *ended, const char *signal)
+static void note_end(struct documents *documents, struct observation *ended)
 {
-    static const char *const kills[] = {"SIGTERM", "SIGINT",  "SIGHUP",
-                                        "SIGQUIT", "SIGALRM", "SIGXCPU"};
     struct observation *earlier = documents->last_ended;
 
+    documents->had_death = earlier && (documents->had_death || earlier->end == END_DIED);
     if (earlier) {
         ended->steps = earlier->steps + 1;
         earlier->steps = 0;
-        earlier->outcome = OUTCOME_UNKNOWN;
+        earlier->end = END_UNSEEN;
         earlier->ending = NULL;
-        earlier->checked_leaks = earlier->looks_killed = false;
-        if (documents->had_kill && ended->outcome == OUTCOME_FINISHED) {
-            ended->outcome = OUTCOME_UNKNOWN;
-            ended->looks_killed = true;
-        }
+        earlier->leak_check = LEAK_CHECK_UNSEEN;
     }
-    documents->had_kill &= earlier != NULL;
-    for (size_t i = 0; signal && i < COUNT_OF(kills); i++)
-        documents->had_kill |= !strcmp(signal, kills[i]);
+    if (documents->had_death && ended->end == END_PASSED)
+        ended->end = END_UNSEEN;
     documents->last_ended = ended;
 }
 
@@ -150,7 +144,6 @@ static bool end_process(struct documents *documents, bool is_closed)
 
     bool is_balanced = !elements->parser || elements_stop(elements);
     bool has_finished = is_closed && elements->run.finish_line;
-    const char *signal = process->signal;
 
     note_identity(documents);
     if (has_finished)
@@ -161,9 +154,9 @@ static bool end_process(struct documents *documents, bool is_closed)
     process->is_forked |=
         elements->has_protocol && !elements->run.has_started && !elements->is_other_tool;
 
-    struct observation *ended = process_close(process, has_finished ? END_SEEN : END_LOST);
+    struct observation *ended = process_close(process, has_finished ? REPORT_ENDED : REPORT_CUT);
     if (ended && has_finished)
-        note_end(documents, ended, signal);
+        note_end(documents, ended);
     elements->run = (struct xml_run){0};
     elements->has_protocol = documents->is_damaged = false;
     elements->command = 0;

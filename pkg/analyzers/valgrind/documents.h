@@ -20,7 +20,7 @@ struct documents {
     VEC(struct open_document) unclosed;
     bool has_any, is_tentative, is_damaged;
     struct observation *last_ended; /* Of the processes that share the document at hand. */
-    bool had_kill;
+    bool had_death;                 /* One of those was killed. */
     struct buf chunk;
     size_t frame_start; /* In the chunk, after the tag of the frame that is open; or 0. */
     struct map known_frames;

@@ -17,7 +17,6 @@ static bool read_cargo_leak(struct loss_record *lost, str text)
 static void end_record(struct front_end *reader)
 {
     str headline = buf_str(&reader->headline);
-    int64_t line = reader->record.line;
     struct loss_record lost;
 
     if (reader->record.traces[0].frames.count) {
@@ -28,7 +27,6 @@ static void end_record(struct front_end *reader)
         } else {
             process_add_error(&reader->process, &reader->record, headline);
         }
-        process_observe(&reader->process, line)->is_silent_when_healthy = true;
     }
     record_clear(&reader->record);
 }
@@ -42,7 +40,7 @@ static void open_record(struct front_end *reader, str headline, bool is_cargo, i
     if (reader->process.observation &&
         record_test_process(reader->process.log->out, reader->process.observation->line) !=
             record_test_process(reader->process.log->out, line))
-        process_close(&reader->process, END_UNPRINTED);
+        process_close(&reader->process, REPORT_QUIET);
     reader->record.line = line;
     reader->origin = origin;
     reader->is_cargo = is_cargo;
@@ -132,9 +130,9 @@ static void read_cargo_signal(struct front_end *reader, const struct line *line)
         !pattern_find(&text, "the program was terminated by signal %d%$", &signal))
         return;
     end_record(reader);
-    process_observe(&reader->process, line->number)->is_silent_when_healthy = true;
+    process_observe(&reader->process, line->number);
     reader->process.signal = source_format(reader->process.log->out, "signal %" PRId64, signal);
-    process_close(&reader->process, END_UNPRINTED);
+    process_close(&reader->process, REPORT_QUIET);
 }
 
 bool front_end_read(struct front_end *reader, const struct line *line)
@@ -152,7 +150,7 @@ bool front_end_read(struct front_end *reader, const struct line *line)
 void front_end_finish(struct front_end *reader)
 {
     end_record(reader);
-    process_close(&reader->process, END_UNPRINTED);
+    process_close(&reader->process, REPORT_QUIET);
     record_release(&reader->record);
     buf_release(&reader->headline);
 }

@@ -325,34 +325,35 @@ static const char *ending_of(const struct memcheck_process *process)
     return source_format(process->log->out, "was killed by %s", process->signal);
 }
 
-static void set_outcome(const struct memcheck_process *process, enum process_end end)
+static void set_end(const struct memcheck_process *process, enum report_end end)
 {
     struct observation *observation = process->observation;
 
     observation->command = process->command;
     observation->pid = process->pid;
     observation->parent_pid = process->parent_pid;
-    if (process->is_forked || end == END_LOST)
+    if (process->is_forked || end == REPORT_CUT)
         return;
     /* A program that probes its processor catches the SIGILL, and comes to its end. */
     if (process->ran_out || process->signal ||
-        (process->met_unknown_instruction && end != END_SEEN)) {
-        observation->outcome = OUTCOME_CUT_SHORT;
+        (process->met_unknown_instruction && end != REPORT_ENDED)) {
+        observation->end = END_DIED;
         observation->ending = ending_of(process);
         return;
     }
-    observation->checked_leaks = process->was_checked && !process->hides_leaks;
-    observation->outcome = end == END_SEEN ? OUTCOME_FINISHED : OUTCOME_UNKNOWN;
+    if (process->was_checked && !process->hides_leaks)
+        observation->leak_check = end == REPORT_ENDED ? LEAK_CHECK_SEEN : LEAK_CHECK_REPORTED;
+    observation->end = end == REPORT_ENDED ? END_PASSED : END_UNSEEN;
 }
 
-struct observation *process_close(struct memcheck_process *process, enum process_end end)
+struct observation *process_close(struct memcheck_process *process, enum report_end end)
 {
     struct memcheck_log *log = process->log;
     struct observation *observation = process->observation;
 
     process_end_check(process);
     if (observation) {
-        set_outcome(process, end);
+        set_end(process, end);
         if (!log->table)
             log->table = source_table(log->out, &process_table, NULL);
         TABLE_ROW(log->table, cell_whole(process->pid ? process->pid : NUMBER_NONE),

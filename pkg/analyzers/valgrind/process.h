@@ -42,10 +42,10 @@ struct leak_check {
     int64_t indirect_record_bytes;
 };
 
-enum process_end {
-    END_SEEN,
-    END_UNPRINTED, /* With -q, or at an exec, Valgrind prints none. */
-    END_LOST,      /* The report is cut, so it proves nothing. */
+enum report_end {
+    REPORT_ENDED,
+    REPORT_QUIET, /* With -q, or at an exec, Valgrind prints none. */
+    REPORT_CUT,   /* The report is cut, so it proves nothing. */
 };
 
 /* Zero is empty, once `log` is set. */
@@ -92,7 +92,7 @@ void process_add_leak(struct memcheck_process *process, struct record *record,
 void process_add_error(struct memcheck_process *process, struct record *record, str what);
 void process_add_signal(struct memcheck_process *process, struct record *record);
 void process_add_failed_new(struct memcheck_process *process, struct record *record);
-/* For --exit-on-first-error. Close the process with END_LOST. */
+/* For --exit-on-first-error. Close the process with REPORT_CUT. */
 void process_report_early_exit(struct memcheck_process *process, int64_t line);
 void process_add_heap_usage(struct memcheck_process *process, struct amount usage, int64_t line);
 /* For XML without a summary, which has no trace of a loss that the options hide. */
@@ -102,6 +102,6 @@ void process_open_summary(struct memcheck_process *process, int64_t line);
 /* What comes next is another check. */
 void process_end_check(struct memcheck_process *process);
 /* Leaves it empty for the next process. Returns its observation, or NULL if it printed nothing. */
-struct observation *process_close(struct memcheck_process *process, enum process_end end);
+struct observation *process_close(struct memcheck_process *process, enum report_end end);
 
 #endif

@@ -76,7 +76,7 @@ static void report_unended(struct source *out, int64_t line, int64_t pid)
                    pid);
 }
 
-static void end_run(const struct text_position *at, enum process_end end)
+static void end_run(const struct text_position *at, enum report_end end)
 {
     struct text_writer *writer = at->writer;
 
@@ -95,7 +95,7 @@ static void read_banner(const struct text_position *at, bool is_memcheck)
 {
     struct text_writer *writer = at->writer, before = *writer;
 
-    end_run(at, END_UNPRINTED);
+    end_run(at, REPORT_QUIET);
     if (is_memcheck)
         process_observe(&writer->process, at->line);
     writer->is_other_tool = !is_memcheck;
@@ -160,7 +160,7 @@ static void read_ending(const struct text_position *at, int64_t contexts)
         }
     }
     process_observe(process, at->line);
-    end_run(at, END_SEEN);
+    end_run(at, REPORT_ENDED);
     writer->has_ended = true;
 }
 
@@ -232,7 +232,7 @@ static bool read_heading(const struct text_position *at, str text)
         return true;
     } else if (str_starts(text, S("Exit program on first error"))) {
         process_report_early_exit(&writer->process, at->line);
-        end_run(at, END_LOST);
+        end_run(at, REPORT_CUT);
     } else if (pattern_take(&text, "%g errors in context %g of", NULL, NULL)) {
         writer->is_repeat = true;
         return true;
@@ -350,7 +350,7 @@ void writer_read(struct text_writer *writer, str text, int64_t line)
 
     /* Containers give the processes of different tests one PID. */
     if (test != writer->test && writer->test && !writer->banner_line)
-        end_run(&at, END_UNPRINTED);
+        end_run(&at, REPORT_QUIET);
     writer->test = test;
     read_message(&at, text);
 }
@@ -369,7 +369,7 @@ void writer_finish(struct text_writer *writer)
     int64_t unended_line = writer->banner_line ? writer->banner_line : writer->heap_summary_line;
     bool is_cut = unended_line || (writer->record.line && !writer->process.met_unknown_instruction);
 
-    end_run(&(struct text_position){writer, log, log->out}, is_cut ? END_LOST : END_UNPRINTED);
+    end_run(&(struct text_position){writer, log, log->out}, is_cut ? REPORT_CUT : REPORT_QUIET);
     if (unended_line)
         report_unended(log->out, unended_line, writer->pid);
 }
