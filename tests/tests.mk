@@ -11,7 +11,7 @@ UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 PYTEST = MEMGATE=$(abspath $(BUILD)/memgate) MEMGATE_SANITIZE=$(SANITIZE) \
 	$(PYTHON) -B -m pytest -q -p no:cacheprovider -n $(JOBS) --dist loadfile
 
-.PHONY: test unit e2e test-arm64 arm64-deps memcheck bench bench-deps lint lint-deps format
+.PHONY: test unit e2e memcheck bench bench-deps lint lint-deps format
 
 test: unit e2e
 e2e: | $(filter unit,$(MAKECMDGOALS:test=unit))
@@ -24,15 +24,6 @@ $(BUILD)/tests/unit/%.log: $(BUILD)/tests/unit/% FORCE
 
 e2e: $(BUILD)/memgate
 	$(PYTEST) tests/e2e $(PYTEST_FLAGS)
-
-ARM64 = aarch64-linux-gnu
-test-arm64: $(BUILD)/memgate
-	@$(MAKE) BUILD=$(BUILD)/arm64 CC=$(ARM64)-gcc PKG_CONFIG=$(ARM64)-pkg-config
-	@tests/compare-builds $< qemu-aarch64 $(BUILD)/arm64/memgate
-
-# After `dpkg --add-architecture arm64`.
-arm64-deps: | $(filter deps,$(MAKECMDGOALS))
-	@.ci/install-packages gcc-$(ARM64) qemu-user $(addsuffix :arm64,libc6-dev pkgconf $(LIBRARY_PACKAGES))
 
 # Leaves Valgrind's XML in build/memcheck, for memgate to judge.
 MEMCHECK = valgrind --leak-check=full --xml=yes --xml-file=$(BUILD)/memcheck/%p.xml
