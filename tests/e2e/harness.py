@@ -58,7 +58,10 @@ def kill_line(pid=812, name="java"):
 class Outcome:
     def __init__(self, process, out=None):
         self.status = process.returncode
-        self.stdout = process.stdout.decode()
+        self.console = process.stdout.decode()
+        # With the summary's wrapped lines joined again, so that a test can look for a sentence.
+        start = self.console.find("memgate: ") if {"check", "merge", "run"} & set(process.args[1:2]) else -1
+        self.stdout = self.console if start < 0 else self.console[:start] + self.console[start:].replace("\n      ", " ")
         self.stderr = process.stderr.decode()
         self.out = out
         assert self.status in (0, 1, 2, 3), self.stderr

@@ -1,5 +1,6 @@
 """The reports, read back with other people's parsers."""
 import json
+import re
 import subprocess
 import xml.etree.ElementTree as ElementTree
 
@@ -164,6 +165,30 @@ def test_every_report_names_the_test_and_the_next_step(memgate):
     assert "in parses" in shown.stdout and "stores: finished" in shown.stdout and "boots" in shown.stderr
 
 
+def test_a_routine_pass_is_three_lines(memgate):
+    log = memgate.write("a.log", ctest(parses=leak_report(parse=8), stores=""))
+    options = [log, memgate.write("a.massif", massif()), "--max", "profile.peak_heap_bytes=1GiB"]
+    memgate.check(*options, "--accept", out="base")
+    text = memgate.check(*options, "-b", "base/results.json").console
+    assert text.startswith("memgate: PASS") and text.count("\n") == 3
+    assert "2 tests" in text and "1 known" in text and not re.search("subject|figure", text)
+
+
+def test_a_failure_is_a_block_that_starts_with_its_place_and_shows_its_callers(memgate):
+    deep = [f"Parser::step_{n}(std::string const&, int) {memgate.folder}/src/parser_of_documents.cc:{n}"
+            for n in range(1, 9)]
+    log = leak_check(leak(8, *deep), leak(4, "store b.c:2", "main b.c:9"))
+    outcome = memgate.check(memgate.write("a.log", log), FIXTURES / "sanitizer/use-after-free.log",
+                            memgate.write("a.massif", massif()), "--max", "profile.peak_heap_bytes=1MiB")
+    lines = outcome.console.splitlines()
+    assert [line.split(": ")[0] for line in lines if re.match(r"\S+:\d+: ", line)] == [
+        "peaks.cc:19", "faults.c:68", "src/parser_of_documents.cc:1", "b.c:2"]
+    assert "called by Parser::step_2 (src/parser_of_documents.cc:2) ← Parser::step_3" in outcome.stdout
+    assert "    Freed at: read_freed (faults.c:67) ← main (faults.c:157)" in lines
+    assert max(len(line) for line in lines if str(FIXTURES) not in line) <= 100
+    assert [outcome.console.count(words) for words in ("Next", "Accept:", "Free this memory")] == [1, 1, 1]
+
+
 def test_the_next_steps_work_as_they_are_printed(memgate):
     memgate.check(memgate.write("a.log", leak_report(old=1)), "--accept", out="base")
     memgate.write("a.log", leak_report(old=1, parse=8))
@@ -190,7 +215,7 @@ def test_a_rare_kind_of_fault_keeps_its_advice_and_its_card_behind_thousands(mem
 def test_the_steps_for_many_failures_work_as_they_are_printed(memgate):
     memgate.check(memgate.write("a.log", leak_report(old=1)), "--accept", out="base")
     memgate.write("a.log", leak_report(old=1, parse=8, store=4))
-    accept, suppress = [line.split("as in ")[1] for line in memgate.check(
+    accept, suppress = [re.split("as in |memgate with ", line)[1] for line in memgate.check(
         "a.log", "-b", "base/results.json").stdout.splitlines() if line.startswith(("Accept:", "Suppress:"))]
     assert "1 leak fails" in memgate.check("a.log", "-b", "base/results.json", *accept.split()[:2]).stdout
     memgate.write("memgate.yml", suppress)
@@ -207,7 +232,7 @@ def test_a_fixed_limit_offers_no_acceptance_and_claims_no_growth(memgate):
 def test_summaries_name_files_from_the_root_of_the_checkout(memgate):
     log = memgate.write("a.log", leak_check(leak(8, f"parse {memgate.folder}/src/a.c:4")))
     outcome = memgate.check(log, env={"GITHUB_WORKSPACE": str(memgate.folder)})
-    assert "at src/a.c:4" in outcome.stdout and "| src/a.c:4 |" in (outcome.out / "summary.md").read_text()
+    assert "\nsrc/a.c:4: New leak" in outcome.stdout and "| src/a.c:4 |" in (outcome.out / "summary.md").read_text()
 
 
 def test_a_tests_name_stays_one_word_in_its_command(memgate):
@@ -251,7 +276,7 @@ def test_only_the_findings_of_the_broken_budget_are_shown_as_failing(memgate, sc
 def test_no_report_hides_the_blamed_frame(memgate):
     library = [f"std::inner{n} /usr/include/c++/12/bits/stl_tree.h:{n + 1}" for n in range(50)]
     outcome = memgate.check(memgate.write("a.log", leak_check(leak(8, *library, "deep a.c:1", "its_caller a.c:2"))))
-    assert {name for name, _ in lacking(outcome, "its_caller")} == {"console", "workbook"}
+    assert {name for name, _ in lacking(outcome, "its_caller")} == {"workbook"}
     assert "its_caller" in memgate.run("show", "a.log").stdout
 
 
@@ -298,7 +323,7 @@ def test_a_sheet_too_large_for_memory_is_whole(memgate):
 def test_every_metric_of_a_rule_is_shown_also_when_it_passes(memgate):
     outcome = memgate.check(memgate.write("a.massif", massif()), "--max", "profile.peak_heap_bytes=1GiB",
                             "--max", "oom.events=0")
-    assert {name for name, _ in lacking(outcome, "profile.peak_heap_bytes", "oom.events")} == {"sarif"}
+    assert {name for name, _ in lacking(outcome, "profile.peak_heap_bytes", "oom.events")} == {"console", "sarif"}
     charts = openpyxl.load_workbook(outcome.out / "report.xlsx")["Trends"]._charts
     assert [chart.title.tx.rich.p[0].r[0].t for chart in charts] == ["profile.peak_heap_bytes", "oom.events"]
 

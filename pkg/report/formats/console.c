@@ -5,135 +5,297 @@
 #include "report/summary/next_step.h"
 #include "report/summary/phrases.h"
 
-enum { LONGEST_LINE = 420, FEW_FINDINGS = 3, LINES_OF_FAILURES = 13, MOST_MORE_SUBJECTS = 2 };
+enum { WIDTH = 100, SHORTEST_LINE = 66, LONGEST_PARAGRAPH = 700, LONGEST_TITLE = 44 };
+enum { FEW_FINDINGS = 3, LINES_OF_FAILURES = 8, MOST_MORE_SUBJECTS = 2, MOST_CAUSES = 3 };
+
+#define DETAIL "    "
+#define CONTINUATION "      "
 
 struct console {
     struct buf *out;
     const struct summary *summary;
     bool has_colour;
-    struct buf text;
+    struct buf text; /* Pending, until put_paragraph moves it. */
 };
 
-static void add_coloured(struct console *console, const char *label, enum tone tone)
+/* Of the last line of the output. */
+static size_t column_of(const struct buf *out)
+{
+    str line = buf_str(out);
+
+    str_cut_last(line, S("\n"), NULL, &line);
+    return phrase_width(line);
+}
+
+static int rank_of_break(char before, str after)
+{
+    if (before == '.' || str_starts(after, S("←")))
+        return 3;
+    return strchr(";:", before) ? 2 : before == ',';
+}
+
+/*
+ * The blank at which to end a line that starts in `column`, or the text's length. A sentence's end
+ * is best, and a figure stays with its unit. Everything after `last` stays on one line.
+ */
+static size_t break_of(str text, size_t column, size_t last)
+{
+    size_t best = text.len;
+    int best_rank = 0;
+
+    if (column + phrase_width(text) <= WIDTH)
+        return text.len;
+    for (size_t i = 1; i < MIN(text.len, last); i++) {
+        char before = text.ptr[i - 1];
+
+        column += (before & 0xC0) != 0x80;
+        if (column > WIDTH && best < text.len)
+            break;
+        if (text.ptr[i] != ' ' || (char_is_digit(before) && i + 1 < last))
+            continue;
+
+        int rank = column < SHORTEST_LINE ? 0 : rank_of_break(before, str_skip(text, i + 1));
+        if (rank >= best_rank) {
+            best = i;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+/* Wraps the pending text, but for its last `whole` bytes, which are there to be copied. */
+static void put_wrapped(struct console *console, size_t whole)
+{
+    for (str rest = buf_str(&console->text); rest.len;) {
+        size_t end = break_of(rest, column_of(console->out), rest.len - MIN(whole, rest.len));
+
+        buf_add(console->out, str_head(rest, end));
+        rest = str_skip(rest, MIN(end + 1, rest.len));
+        buf_add(console->out, rest.len ? S("\n" CONTINUATION) : S("\n"));
+    }
+    console->text.len = 0;
+}
+
+/* Nothing if no text is pending. */
+static void put_paragraph(struct console *console, const char *start)
+{
+    struct buf shortened = {0};
+
+    if (!console->text.len)
+        return;
+    phrase_shortened(&shortened, buf_cstr(&console->text), LONGEST_PARAGRAPH);
+    buf_release(&console->text);
+    console->text = shortened;
+    buf_add(console->out, str_of(start));
+    put_wrapped(console, 0);
+}
+
+/* Colours the label where it stands in the line that starts at `start`. Codes take no column. */
+static void colour(struct console *console, size_t start, str label, enum tone tone)
 {
     static const int codes[TONE_COUNT] = {39, 32, 33, 31};
+    str before, after;
+    struct buf coloured = {0};
 
-    if (console->has_colour)
-        buf_printf(console->out, "\033[1;%dm%s\033[0m", codes[tone], label);
-    else
-        buf_add(console->out, str_of(label));
+    if (!console->has_colour ||
+        !str_cut(str_skip(buf_str(console->out), start), label, &before, &after))
+        return;
+    buf_printf(&coloured, "%.*s\033[1;%dm%.*s\033[0m%.*s", STR_ARG(before), codes[tone],
+               STR_ARG(label), STR_ARG(after));
+    console->out->len = start;
+    buf_add(console->out, buf_str(&coloured));
+    buf_release(&coloured);
 }
 
-/* Moves the console's text to the output. */
-static void put_text(struct console *console, str before, str after)
+/* After the pending text, which is where it is. */
+static void put_headline(struct console *console, const struct item *item, str end)
 {
-    if (console->text.len) {
-        buf_add(console->out, before);
-        phrase_shortened(console->out, buf_cstr(&console->text), LONGEST_LINE);
-        buf_add(console->out, after);
-    }
-    console->text.len = 0;
-}
+    size_t start = console->out->len;
+    struct buf label = {0};
 
-static void add_item(struct console *console, const struct item *item, bool is_one_of_few)
-{
-    const struct finding *finding = item->listed ? item->listed->finding : NULL;
-
-    buf_add(&console->text, S("  "));
-    item_add_label(&console->text, item);
-    buf_add(&console->text, S(": "));
-    add_coloured(console, buf_cstr(&console->text), item_tone(item));
+    buf_add(console->out, buf_str(&console->text));
+    buf_add(console->out, console->text.len ? S(": ") : S(""));
+    item_add_label(&label, item);
+    buf_printf(console->out, "%s: ", buf_cstr(&label));
     console->text.len = 0;
     item_add_text(&console->text, item);
-    put_text(console, S(""), S(""));
-    item_add_where(&console->text, console->summary, item);
-    put_text(console, is_one_of_few ? S("\n      ") : S(", "), S(""));
-    for (const struct listed_finding *twin = item->listed; twin; twin = twin->twin)
-        buf_printf(console->out, " [%s]", phrase_fingerprint(twin->finding).text);
-    buf_add_char(console->out, '\n');
-    if (finding && is_one_of_few) {
-        buf_add(&console->text, str_of(finding->remark));
-        put_text(console, S("      "), S("\n"));
-    }
+    buf_add(&console->text, end);
+    put_paragraph(console, "");
+    colour(console, start, buf_str(&label), item_tone(item));
+    buf_release(&label);
+}
+
+static void put_limit(struct console *console, const struct item *item)
+{
+    const struct check *check = item->check;
+    struct frame place = item_place_to_annotate(console->summary, item);
+
+    if (place.file)
+        checkout_add_location(console->summary->checkout, &place, &console->text);
+    else if (check->figure_count && check->figures[0]->source)
+        phrase_place(&console->text, check->figures[0]->source->name,
+                     MAX(check->figures[0]->line, 1));
+    put_headline(console, item, S(""));
+    item_add_callers(&console->text, console->summary, item);
+    put_paragraph(console, DETAIL "called by ");
     /* A rule's message tells of its worst subject. */
-    for (size_t i = 1; item->check && i < MIN(item->check->figure_count, 1 + MOST_MORE_SUBJECTS);
-         i++) {
-        item_add_text(&console->text,
-                      &(struct item){ITEM_GROWTH, .figure = item->check->figures[i]});
-        put_text(console, S("      Also: "), S("\n"));
+    for (size_t i = 1; i < MIN(check->figure_count, 1 + MOST_MORE_SUBJECTS); i++) {
+        item_add_figure_and_part(&console->text, check->figures[i], check->is_increase);
+        put_paragraph(console, DETAIL "Also: ");
     }
 }
 
-static void add_items(struct console *console, enum item_kind kind)
+/* Where the block was freed and allocated, or what the other thread did. */
+static void put_other_stacks(struct console *console, const struct cause *cause)
+{
+    for (size_t i = 0; i < cause->stack_count; i++) {
+        const struct stack *stack = &cause->stacks[i];
+
+        if (!stack->title || stack == cause_blamed_stack(cause))
+            continue;
+        buf_printf(&console->text, "%s: ", stack->title);
+        if (!item_add_own_frames(&console->text, console->summary, cause, *stack))
+            console->text.len = 0;
+        put_paragraph(console, DETAIL);
+    }
+}
+
+static void put_finding(struct console *console, const struct item *item, bool is_one_of_few)
+{
+    const struct listed_finding *listed = item->listed;
+    const struct finding *finding = listed->finding;
+    const struct frame *blame = &finding->cause->blame;
+    struct buf *text = &console->text, sighting = {0};
+
+    item_add_sighting(&sighting, console->summary->run, listed, blame->file);
+
+    bool has_sighting = sighting.len;
+    for (const struct listed_finding *twin = listed; twin; twin = twin->twin)
+        buf_printf(&sighting, " [%s]", phrase_fingerprint(twin->finding).text);
+    if (blame->file)
+        checkout_add_location(console->summary->checkout, blame, text);
+    else if (finding->place_count)
+        phrase_place(text, finding->places->source->name, finding->places->occurrence->line);
+    put_headline(console, item, has_sighting ? S("") : buf_str(&sighting));
+    item_add_callers(text, console->summary, item);
+    put_paragraph(console, DETAIL "called by ");
+    if (is_one_of_few)
+        put_other_stacks(console, finding->cause);
+    for (size_t i = 0; i < MIN(listed->cause_count, MOST_CAUSES); i++) {
+        item_add_cause(text, listed, i);
+        put_paragraph(console, DETAIL);
+    }
+    buf_add(text, has_sighting ? buf_str(&sighting) : S(""));
+    put_paragraph(console, DETAIL);
+    buf_add(text, str_of(is_one_of_few ? finding->remark : NULL));
+    put_paragraph(console, DETAIL);
+    buf_release(&sighting);
+}
+
+static void put_failures(struct console *console, const struct failure_groups *groups)
+{
+    bool has_few = console->summary->items[ITEM_FINDING].count <= FEW_FINDINGS;
+
+    buf_add(console->out, groups->count ? S("\n") : S(""));
+    for (const struct failure_group *group = groups->list; group < groups->list + groups->count;
+         group++) {
+        for (size_t i = 0; i < group->named_count; i++) {
+            if (group->named[i]->check)
+                put_limit(console, group->named[i]);
+            else
+                put_finding(console, group->named[i], has_few);
+        }
+        if (group->count > group->named_count)
+            phrase_more(&console->text, group->count - group->named_count, group->noun);
+        put_paragraph(console, "and ");
+    }
+    buf_add(console->out, groups->count ? S("\n") : S(""));
+}
+
+static void put_items(struct console *console, enum item_kind kind)
 {
     size_t count = console->summary->items[kind].count, shown = MIN(count, item_most_shown(kind));
 
     for (size_t i = 0; i < shown; i++)
-        add_item(console, &console->summary->items[kind].items[i], false);
+        put_headline(console, &console->summary->items[kind].items[i], S(""));
     if (count > shown)
         phrase_more(&console->text, count - shown, item_noun(kind));
-    put_text(console, S("  and "), S("\n"));
+    put_paragraph(console, "and ");
 }
 
-static void add_failures(struct console *console)
+static void put_advice(struct console *console, const struct failure_groups *groups)
 {
-    struct failure_groups groups = failure_groups_of(console->summary, LINES_OF_FAILURES, 0);
-    bool has_few = console->summary->items[ITEM_FINDING].count <= FEW_FINDINGS;
-
-    for (const struct failure_group *group = groups.list; group < groups.list + groups.count;
+    if (groups->count > 1)
+        buf_add(console->out, S("Next:\n"));
+    for (const struct failure_group *group = groups->list; group < groups->list + groups->count;
          group++) {
-        for (size_t i = 0; i < group->named_count; i++)
-            add_item(console, group->named[i], has_few);
-        if (group->count > group->named_count)
-            phrase_more(&console->text, group->count - group->named_count, group->noun);
-        put_text(console, S("  and "), S("\n"));
+        if (!group->advice)
+            continue;
+        if (groups->count > 1) {
+            failure_group_add_name(&console->text, group, LONGEST_TITLE);
+            buf_add(&console->text, S(": "));
+        }
         buf_add(&console->text, str_of(group->advice));
-        put_text(console, group->is_mixed ? S("      Next, in general: ") : S("      Next: "),
-                 S("\n"));
+        put_paragraph(console, groups->count > 1 ? "  For " : "Next: ");
     }
 }
 
-static void add_metrics(struct console *console)
+static void put_steps(struct console *console)
 {
-    const char *joint = "Metrics: ";
+    struct steps steps = next_steps_of_all(console->summary);
 
-    VEC_EACH (const struct key_metric, key, &console->summary->metrics) {
-        const struct metric *metric = key->figures->metric;
-
-        if (!key->has_rule)
-            continue;
-        buf_printf(console->out, "%s%s ", joint, metric->name);
-        phrase_value(console->out, metric, key->figures->value,
-                     metric_is_unproven(console->summary->run, metric));
-        if (key->limit != NUMBER_NONE)
-            buf_printf(console->out, " (%s %s)", key->is_minimum ? "minimum" : "limit",
-                       metric_figure(metric, key->limit).text);
-        joint = ", ";
+    for (const struct step *step = steps.list; step < steps.list + steps.count; step++) {
+        buf_printf(console->out, "%s: ", step->name);
+        buf_add(&console->text, str_of(step->before));
+        buf_add(&console->text, str_of(step->code));
+        buf_add(&console->text, str_of(step->after));
+        put_wrapped(console, str_of(step->code).len + str_of(step->after).len);
     }
-    buf_add(console->out, *joint == ',' ? S(".\n") : S(""));
+    next_steps_release(&steps);
+}
+
+/* On the same line if it fits there. A pass has three lines, whatever their length. */
+static void put_sentence(struct console *console, const char *sentence)
+{
+    bool fits = column_of(console->out) + phrase_width(str_of(sentence)) < WIDTH;
+
+    if (sentence)
+        buf_printf(console->out, "%c%s",
+                   fits || console->summary->run->verdict == VERDICT_PASS ? ' ' : '\n', sentence);
+}
+
+static void put_verdict(struct console *console)
+{
+    static const char *const verdicts[VERDICT_COUNT] = {"PASS", "FAIL", "INCOMPLETE"};
+    static const enum tone tones[VERDICT_COUNT] = {TONE_GOOD, TONE_BAD, TONE_DOUBTFUL};
+    const struct run *run = console->summary->run;
+    size_t start = console->out->len;
+
+    buf_printf(&console->text, "memgate: %s. %s", verdicts[run->verdict],
+               console->summary->headline);
+    put_paragraph(console, "");
+    console->out->len--;
+    put_sentence(console, run->baseline_use == BASELINE_USED ? console->summary->changes : NULL);
+    buf_add_char(console->out, '\n');
+    colour(console, start, str_of(verdicts[run->verdict]), tones[run->verdict]);
 }
 
 void console_add_summary(struct buf *out, const struct summary *summary, bool has_colour)
 {
-    static const char *const verdicts[VERDICT_COUNT] = {"PASS", "FAIL", "INCOMPLETE"};
-    static const enum tone tones[VERDICT_COUNT] = {TONE_GOOD, TONE_BAD, TONE_DOUBTFUL};
     struct console console = {out, summary, has_colour};
-    struct steps steps = next_steps_of_all(summary);
+    struct failure_groups groups = failure_groups_of(summary, LINES_OF_FAILURES, 0);
 
-    buf_add(out, S("memgate: "));
-    add_coloured(&console, verdicts[summary->run->verdict], tones[summary->run->verdict]);
-    buf_printf(out, ". %s\n", summary->headline);
-    add_items(&console, ITEM_NOTICE);
-    add_failures(&console);
+    put_verdict(&console);
+    put_items(&console, ITEM_NOTICE);
+    put_failures(&console, &groups);
     for (enum item_kind kind = ITEM_PROBLEM; kind < ITEM_KIND_COUNT; kind++)
-        add_items(&console, kind);
-    next_steps_add_lines(out, &steps);
-    next_steps_release(&steps);
-    add_metrics(&console);
-    if (summary->run->baseline_use == BASELINE_USED)
-        buf_printf(out, "%s\n", summary->changes);
-    buf_printf(out, "%s%s%s\n", summary->input, summary->outcomes ? " " : "",
-               summary->outcomes ? summary->outcomes : "");
+        put_items(&console, kind);
+    buf_add(out, groups.count && !str_ends(buf_str(out), S("\n\n")) ? S("\n") : S(""));
+    put_advice(&console, &groups);
+    put_steps(&console);
+    buf_add(out, str_of(summary->input));
+    put_sentence(&console, summary->outcomes);
+    buf_add_char(out, '\n');
     buf_release(&console.text);
 }
 

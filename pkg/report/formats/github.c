@@ -90,7 +90,7 @@ static void annotate(struct buf *out, const struct summary *summary, const struc
     item_add_text(&message, item);
     buf_add_char(&message, '\n');
     item_add_evidence(&message, summary->run, item, MOST_FRAMES);
-    next_step_add_all(&message, summary->run, item);
+    next_step_add_all(&message, summary, item);
     message.len--; /* Its last line feed. */
     add_encoded(out, buf_cstr(&message), LONGEST_MESSAGE, false);
     buf_add_char(out, '\n');

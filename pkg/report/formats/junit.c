@@ -114,7 +114,7 @@ static void plan_checks(struct plan *plan)
         buf_add(&plan->text, check->status == CHECK_WARN ? S("Warning: ") : S(""));
         test.message = keep_text(plan, check->message);
         item_add_evidence(&plan->text, run, &item, MOST_FRAMES);
-        next_step_add_all(&plan->text, run, &item);
+        next_step_add_all(&plan->text, plan->summary, &item);
         if (check->kind == CHECK_INPUT && plan->summary->outcomes)
             add_subjects(&plan->text, plan->summary);
         test.body = plan->text.len ? keep(plan) : NULL;
@@ -144,7 +144,7 @@ static void plan_finding(struct plan *plan, const struct listed_finding *listed)
     test.message = keep(plan);
     if (plan->findings.bytes < BYTES_WITH_STACKS) {
         item_add_evidence(&plan->text, plan->summary->run, &item, MOST_FRAMES);
-        next_step_add_all(&plan->text, plan->summary->run, &item);
+        next_step_add_all(&plan->text, plan->summary, &item);
         test.body = keep(plan);
     } else {
         test.body = "Its stack is in results.json.";

@@ -85,16 +85,8 @@ static void put_quoted(struct markdown *markdown, const char *code)
 
 static void put_advice(struct markdown *markdown, const struct failure_group *group)
 {
-    const struct item *first = group->named[0];
-
     put(markdown, "\n- **Next**, for ", NULL);
-    buf_add(&markdown->text, first->check ? S("the limit on ") : S(""));
-    phrase_shortened(&markdown->text, first->check ? first->check->name : first->listed->title,
-                     LONGEST_TITLE);
-    if (group->count > 1) {
-        buf_add(&markdown->text, S(" and "));
-        phrase_more(&markdown->text, group->count - 1, group->noun);
-    }
+    failure_group_add_name(&markdown->text, group, LONGEST_TITLE);
     put(markdown, ": ", group->advice);
 }
 
@@ -219,7 +211,7 @@ static void put_detail(struct markdown *markdown, const struct item *item)
     buf_add(markdown->out, S("\n```text\n"));
     phrase_shortened(markdown->out, buf_cstr(text), LONGEST_DETAIL);
     buf_set(text, S("\n\n"));
-    next_step_add_all(text, markdown->summary->run, item);
+    next_step_add_all(text, markdown->summary, item);
     text->len--;
     phrase_shortened(markdown->out, buf_cstr(text), LONGEST_DETAIL);
     buf_add(markdown->out, S("\n```\n"));

@@ -121,7 +121,7 @@ static void put_check(struct page *page, const struct check *check)
         put_gauge(html, check);
     if (check->status == CHECK_FAIL && next_step_advice(&limit)) {
         markup_leaf(html, "p", "next", next_step_advice(&limit));
-        page_steps(page, next_steps_of_item(page->run, &limit), true);
+        page_steps(page, next_steps_of_item(page->summary, &limit), true);
     }
     markup_close(html);
     markup_close(html);

@@ -4,7 +4,7 @@
 #include "report/summary/phrases.h"
 
 #define BYTES_OF_CARDS (1024 * KIB)
-enum { MOST_PARTS = 5, OPEN_CARDS = 2 };
+enum { OPEN_CARDS = 2 };
 
 static bool is_chosen(const struct figure_choice *choice, const struct subject_figure *figure)
 {
@@ -79,9 +79,10 @@ struct figure_choice page_choose_figures(const struct summary *summary)
 static void put_growth(struct page *page, const struct subject_figure *figure)
 {
     struct markup *html = &page->html;
-    struct grown_part parts[MOST_PARTS];
-    size_t count = subject_figure_growth(figure, parts, MOST_PARTS);
-    bool has_grown = figure_has_earlier_parts(figure);
+    struct explanation explanation = figure_explain(figure, true);
+    const struct grown_part *parts = explanation.parts;
+    size_t count = explanation.count;
+    bool has_grown = explanation.is_growth;
 
     if (count)
         markup_leaf(html, "h3", NULL, has_grown ? "What grew" : "What holds most");

@@ -58,7 +58,7 @@ static void put_next_steps(struct page *page, const struct listed_finding *liste
     if (advice)
         markup_leaf(&page->html, "p", "next", advice);
     if (has_steps && is_urgent(listed))
-        page_steps(page, next_steps_of_item(page->run, &item), false);
+        page_steps(page, next_steps_of_item(page->summary, &item), false);
 }
 
 /* Every subject is named, so that a search for a test finds all its findings. */

@@ -2,6 +2,7 @@
 
 #include <fts.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "report/summary/phrases.h"
@@ -19,6 +20,7 @@ struct checkout {
     struct arena arena;
     const struct run *run;
     const char *workspace; /* NULL outside CI, where paths start from the current folder. */
+    const char *root;      /* The workspace, or else the current folder; or NULL. */
     struct buf link_start; /* "https://host/owner/name/blob/COMMIT/", or empty. */
     struct map changed;
     struct paths resolved, by_base_name;
@@ -85,6 +87,10 @@ struct checkout *checkout_open(const struct run *run)
         set_link_start(&checkout->link_start, variable("GIT_URL"), "/blob/",
                        variable("GIT_COMMIT"));
     }
+
+    char *here = checkout->workspace ? NULL : getcwd(NULL, 0);
+    checkout->root = here ? arena_str(&checkout->arena, str_of(here)).ptr : checkout->workspace;
+    free(here);
     VEC_EACH (const char *const, path, &run->changed_files)
         map_add(&checkout->changed, hash_str(0, str_of(*path)));
     return checkout;
@@ -158,7 +164,7 @@ static void walk_workspace(struct checkout *checkout)
         fts_close(walk);
 }
 
-/* Valgrind's text gives no folders, so the name must be that of only one file. */
+/* Where a log gives no folders, the name must be that of only one file. */
 static const char *find_by_base_name(struct checkout *checkout, str name)
 {
     if (!checkout->is_walked && checkout->workspace) {
@@ -173,11 +179,11 @@ static const char *find_by_base_name(struct checkout *checkout, str name)
     return index == MAP_ABSENT ? NULL : checkout->by_base_name.list.items[index];
 }
 
-/* The rest of a path that starts with the workspace, or NULL. */
-static const char *below_workspace(const struct checkout *checkout, str file)
+/* The rest of a path that starts with the root, or NULL. */
+static const char *below_root(const struct checkout *checkout, str file)
 {
-    return checkout->workspace && str_take(&file, str_of(checkout->workspace)) &&
-                   str_take(&file, S("/")) && !str_contains(file, S("./"))
+    return checkout->root && str_take(&file, str_of(checkout->root)) && str_take(&file, S("/")) &&
+                   !str_contains(file, S("./"))
                ? file.ptr
                : NULL;
 }
@@ -185,7 +191,7 @@ static const char *below_workspace(const struct checkout *checkout, str file)
 /* A build in a container or a build folder has the file below another root. */
 static const char *resolve(struct checkout *checkout, str file)
 {
-    const char *path = below_workspace(checkout, file);
+    const char *path = below_root(checkout, file);
 
     if (str_starts(file, S("/usr/include/")) || str_starts(file, S("/usr/lib/")))
         return NULL;
@@ -217,7 +223,7 @@ const char *checkout_path(struct checkout *checkout, const char *file)
 void checkout_add_location(const struct checkout *checkout, const struct frame *frame,
                            struct buf *out)
 {
-    const char *path = below_workspace(checkout, str_of(frame->file));
+    const char *path = below_root(checkout, str_of(frame->file));
 
     if (path)
         phrase_place(out, path, frame->line);

@@ -125,3 +125,15 @@ struct failure_groups failure_groups_of(const struct summary *summary, int lines
     map_release(&index_of);
     return groups;
 }
+
+void failure_group_add_name(struct buf *out, const struct failure_group *group, size_t most_bytes)
+{
+    const struct item *first = group->named[0];
+
+    buf_add(out, first->check && first->check->metric ? S("the limit on ") : S(""));
+    phrase_shortened(out, first->check ? first->check->name : first->listed->title, most_bytes);
+    if (group->count > 1) {
+        buf_add(out, S(" and "));
+        phrase_more(out, group->count - 1, group->noun);
+    }
+}

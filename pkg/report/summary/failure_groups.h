@@ -28,5 +28,7 @@ struct failure_groups {
  * line and a limit three. Advice takes a line for each `advice_width` bytes, or none if that is 0.
  */
 struct failure_groups failure_groups_of(const struct summary *summary, int lines, int advice_width);
+/* "Leak in parse and 2 more leaks", "the limit on leaks.bytes". */
+void failure_group_add_name(struct buf *out, const struct failure_group *group, size_t most_bytes);
 
 #endif

@@ -3,7 +3,7 @@
 #include "report/summary/item.h"
 #include "report/summary/phrases.h"
 
-enum { MOST_NAMED_SUBJECTS = 3, LONGEST_NAME = 60 };
+enum { MOST_NAMED_SUBJECTS = 3, LONGEST_NAME = 60, MOST_NOUNS = 12 };
 
 /* Adds "a", "a and b" or "a, b and c", and returns the sum of the counts. */
 static int64_t add_list(struct buf *out, const int64_t *counts, const char *const *nouns,
@@ -82,22 +82,43 @@ static void add_names(struct buf *out, const struct run *run, enum outcome outco
     buf_add(out, count > MOST_NAMED_SUBJECTS ? S(" and more)") : S(")"));
 }
 
+/* "12 tests and 1 board". */
+static void add_subject_counts(struct buf *out, const struct run *run)
+{
+    const char *nouns[MOST_NOUNS];
+    int64_t counts[MOST_NOUNS] = {0};
+    size_t size = 0;
+
+    VEC_EACH (struct subject *const, subject, &run->subjects) {
+        const char *noun = (*subject)->is_test ? "test" : "program";
+        size_t i = 0;
+
+        while (i < size && i + 1 < MOST_NOUNS && strcmp(nouns[i], noun) != 0)
+            i++;
+        if (i == size)
+            nouns[size++] = noun;
+        counts[i]++;
+    }
+    add_list(out, counts, nouns, size);
+}
+
 static void add_outcomes(struct buf *out, const struct run *run)
 {
     static const enum outcome order[] = {OUTCOME_FINISHED, OUTCOME_CUT_SHORT, OUTCOME_UNKNOWN};
-    int64_t counts[OUTCOME_COUNT] = {0};
+    int64_t counts[OUTCOME_COUNT] = {0}, all = (int64_t)run->subjects.count;
     const char *joint = ": ";
 
     VEC_EACH (struct subject *const, subject, &run->subjects)
         counts[(*subject)->outcome]++;
-    phrase_counted(out, (int64_t)run->subjects.count, "subject");
+    add_subject_counts(out, run);
+    if (counts[OUTCOME_FINISHED] == all || counts[OUTCOME_UNKNOWN] == all) {
+        buf_add(out, counts[OUTCOME_FINISHED] ? S(" finished.") : S(" of unknown outcome."));
+        return;
+    }
     for (const enum outcome *outcome = order; outcome < order + COUNT_OF(order); outcome++) {
         if (!counts[*outcome])
             continue;
-        buf_printf(out, "%s%s %s", joint,
-                   counts[*outcome] > 1 && counts[*outcome] == (int64_t)run->subjects.count
-                       ? "all"
-                       : units_count(counts[*outcome]).text,
+        buf_printf(out, "%s%s %s", joint, units_count(counts[*outcome]).text,
                    *outcome == OUTCOME_UNKNOWN ? "of unknown outcome" : outcome_names[*outcome]);
         if (*outcome == OUTCOME_CUT_SHORT)
             add_names(out, run, *outcome);

@@ -3,6 +3,7 @@
 #include "report/summary/phrases.h"
 
 enum { LONGEST_TITLE = 200, LONGEST_NAME = 120, MOST_PLACES = 3, MOST_FIGURES = 5, MOST_PARTS = 3 };
+enum { MOST_CALLERS = 3, LONGEST_FUNCTION = 60, MOST_CAUSES = 5 };
 
 enum tone item_tone(const struct item *item)
 {
@@ -84,12 +85,22 @@ void item_add_figure(struct buf *out, const struct subject_figure *figure)
                metric_figure(metric, figure->accepted).text);
 }
 
-static void add_part(struct buf *out, const struct subject_figure *figure,
-                     const struct grown_part *growth)
+static void add_part(struct buf *out, const struct explanation *explanation, size_t index)
 {
-    buf_printf(out, "%s%s in ", figure_has_earlier_parts(figure) ? "+" : "",
-               units_bytes(growth->bytes).text);
-    phrase_shortened(out, growth->part->name, LONGEST_TITLE);
+    buf_printf(out, "%s%s in ", explanation->is_growth ? "+" : "",
+               units_bytes(explanation->parts[index].bytes).text);
+    phrase_shortened(out, explanation->parts[index].part->name, LONGEST_TITLE);
+}
+
+void item_add_figure_and_part(struct buf *out, const struct subject_figure *figure, bool by_growth)
+{
+    struct explanation explanation = figure_explain(figure, by_growth);
+
+    item_add_figure(out, figure);
+    if (explanation.count) {
+        buf_add(out, S(": "));
+        add_part(out, &explanation, 0);
+    }
 }
 
 /* A subject that is only named after its log adds nothing to the log's name. */
@@ -120,8 +131,6 @@ static void add_problem(struct buf *out, const struct problem *problem)
 
 void item_add_text(struct buf *out, const struct item *item)
 {
-    struct grown_part growth;
-
     if (item->check) {
         buf_add(out, str_of(item->check->message));
     } else if (item->listed) {
@@ -131,11 +140,7 @@ void item_add_text(struct buf *out, const struct item *item)
     } else if (item->problem) {
         add_problem(out, item->problem);
     } else {
-        item_add_figure(out, item->figure);
-        if (subject_figure_growth(item->figure, &growth, 1)) {
-            buf_add(out, S(": "));
-            add_part(out, item->figure, &growth);
-        }
+        item_add_figure_and_part(out, item->figure, true);
     }
 }
 
@@ -183,6 +188,29 @@ void item_add_since(struct buf *out, const struct run *run, const struct finding
     run_add_name(out, run, finding->since_run);
 }
 
+void item_add_sighting(struct buf *out, const struct run *run, const struct listed_finding *listed,
+                       bool names_log)
+{
+    const struct place *place = listed->finding->places;
+    size_t start = out->len;
+
+    if (!listed->finding->place_count)
+        return;
+
+    bool names_subject =
+        place->subject &&
+        (listed->subject_count > 1 || !is_named_by_log(place->subject->name, place->source->name));
+    buf_add(out, names_subject || names_log ? S("in ") : S(""));
+    if (names_subject)
+        item_add_subjects(out, listed);
+    if (names_log) {
+        buf_add(out, names_subject ? S(" (") : S(""));
+        phrase_place(out, place->source->name, place->occurrence->line);
+        buf_add(out, names_subject ? S(")") : S(""));
+    }
+    item_add_since(out, run, listed->finding, out->len > start ? ", " : "");
+}
+
 void item_add_where(struct buf *out, const struct summary *summary, const struct item *item)
 {
     const struct finding *finding = item->listed ? item->listed->finding : NULL;
@@ -194,19 +222,115 @@ void item_add_where(struct buf *out, const struct summary *summary, const struct
         checkout_add_location(summary->checkout, &finding->cause->blame, out);
         buf_add(out, S(", "));
     }
+    item_add_sighting(out, summary->run, item->listed, true);
+}
 
-    const struct place *place = finding->places;
-    bool names_subject =
-        place->subject && (item->listed->subject_count > 1 ||
-                           !is_named_by_log(place->subject->name, place->source->name));
-    buf_add(out, S("in "));
-    if (names_subject) {
-        item_add_subjects(out, item->listed);
-        buf_add(out, S(" ("));
+static bool has_file_name(struct stack stack, str name)
+{
+    for (size_t i = 0; i < stack.frame_count; i++) {
+        if (str_eq(str_base_name(str_of(stack.frames[i].file)), name))
+            return true;
     }
+    return false;
+}
+
+/* In a file that its reader took for the project's, or beside the blamed one. */
+static bool is_own_frame(const struct cause *cause, const struct frame *frame)
+{
+    str file = str_of(frame->file), name = str_base_name(file), folder, blamed_folder;
+
+    if (!file.len)
+        return false;
+    return has_file_name(cause->top, name) || has_file_name(cause->callers, name) ||
+           (str_cut_last(file, S("/"), &folder, NULL) &&
+            str_cut_last(str_of(cause->blame.file), S("/"), &blamed_folder, NULL) &&
+            str_eq(folder, blamed_folder));
+}
+
+bool item_add_own_frames(struct buf *out, const struct summary *summary, const struct cause *cause,
+                         struct stack stack)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < stack.frame_count && count < MOST_CALLERS; i++) {
+        const struct frame *frame = &stack.frames[i];
+
+        /* Without symbols for files, the names are all that there is. */
+        if (cause->blame.file ? !is_own_frame(cause, frame) : !frame->function)
+            continue;
+        buf_add(out, count++ ? S(" ← ") : S(""));
+        phrase_function(out, frame->function, LONGEST_FUNCTION);
+        if (frame->file) {
+            buf_add(out, S(" ("));
+            checkout_add_location(summary->checkout, frame, out);
+            buf_add_char(out, ')');
+        }
+    }
+    return count;
+}
+
+/* The part that explains a limit, as a cause. It has no stack if there is no such code. */
+static struct cause cause_of_limit(const struct check *check)
+{
+    struct explanation explanation = {0};
+
+    if (check->figure_count)
+        explanation = figure_explain(check->figures[0], check->is_increase);
+
+    const struct part *part = explanation.count ? explanation.parts[0].part : NULL;
+    const struct frame *blame = part ? part_blame(part) : NULL;
+    if (!blame || !blame->file)
+        return (struct cause){0};
+    return (struct cause){.blame = *blame, .stacks = &part->stack, .stack_count = 1};
+}
+
+void item_add_callers(struct buf *out, const struct summary *summary, const struct item *item)
+{
+    struct cause cause = item->listed ? *item->listed->finding->cause : cause_of_limit(item->check);
+    const struct stack *stack = cause_blamed_stack(&cause);
+
+    if (!stack)
+        return;
+
+    size_t first = stack_find(stack, &cause.blame) + 1;
+    item_add_own_frames(out, summary, &cause,
+                        (struct stack){NULL, stack->frames + first, stack->frame_count - first});
+}
+
+void item_add_cause(struct buf *out, const struct listed_finding *listed, size_t index)
+{
+    const struct listed_cause *cause = &listed->causes[index];
+    str title = str_of(cause->first->occurrence->cause->title), rest = title;
+
+    phrase_size(out, listed->finding, cause->amount, false);
+    buf_add(out, S(": "));
+    /* What follows the finding's title says enough. */
+    if (str_take(&rest, str_of(listed->title)) &&
+        (str_take(&rest, S(", ")) || str_take(&rest, S("; "))))
+        title = rest;
+    phrase_shortened(out, title.ptr, LONGEST_TITLE);
+}
+
+void item_add_detail(struct buf *out, const struct finding *finding, const struct place *place)
+{
+    bool has_events = finding->cause->kind != KIND_LEAK && finding->total.count > 1;
+
+    if (!finding->place_count) {
+        buf_add(out, str_of(finding->cause->detail));
+        return;
+    }
+    buf_add(out, str_of(place->occurrence->cause->detail));
+    if (finding->place_count == 1 && !has_events)
+        return;
+    buf_add(out, S(" (That is "));
+    if (place->subject && !is_named_by_log(place->subject->name, place->source->name)) {
+        buf_add(out, S("in "));
+        phrase_shortened(out, place->subject->name, LONGEST_NAME);
+        buf_add(out, S(", "));
+    }
+    buf_add(out, S("at "));
     phrase_place(out, place->source->name, place->occurrence->line);
-    buf_add(out, names_subject ? S(")") : S(""));
-    item_add_since(out, summary->run, finding, ", ");
+    buf_add(out, S(".)"));
 }
 
 static void add_line(struct buf *out, str label, const char *text)
@@ -240,7 +364,16 @@ static void add_finding_evidence(struct buf *out, const struct listed_finding *l
 {
     const struct cause *cause = listed->finding->cause;
 
-    add_line(out, S("What: "), cause->detail);
+    for (size_t i = 0; i < MIN(listed->cause_count, MOST_CAUSES); i++) {
+        buf_add(out, S("Cause: "));
+        item_add_cause(out, listed, i);
+        buf_add_char(out, '\n');
+    }
+    if (cause->detail) {
+        buf_add(out, S("What: "));
+        item_add_detail(out, listed->finding, listed->finding->places);
+        buf_add_char(out, '\n');
+    }
     add_places(out, listed->finding);
     for (size_t i = 0; most_frames && i < cause->stack_count; i++) {
         buf_add(out, str_of(cause->stacks[i].title ? cause->stacks[i].title : "Stack"));
@@ -256,10 +389,10 @@ static void add_finding_evidence(struct buf *out, const struct listed_finding *l
 }
 
 static void add_figure_evidence(struct buf *out, const struct run *run,
-                                const struct subject_figure *figure, size_t most_frames)
+                                const struct subject_figure *figure, bool by_growth,
+                                size_t most_frames)
 {
-    struct grown_part parts[MOST_PARTS];
-    size_t count = subject_figure_growth(figure, parts, MOST_PARTS);
+    struct explanation explanation = figure_explain(figure, by_growth);
 
     buf_add(out, S("Subject: "));
     item_add_figure(out, figure);
@@ -268,12 +401,14 @@ static void add_figure_evidence(struct buf *out, const struct run *run,
         run_add_name(out, run, figure->rising_since);
     }
     buf_add_char(out, '\n');
-    for (size_t i = 0; i < count; i++) {
-        buf_add(out, figure_has_earlier_parts(figure) ? S("Grew: ") : S("Holds: "));
-        add_part(out, figure, &parts[i]);
+    for (size_t i = 0; i < MIN(explanation.count, MOST_PARTS); i++) {
+        const struct part *part = explanation.parts[i].part;
+
+        buf_add(out, explanation.is_growth ? S("Grew: ") : S("Holds: "));
+        add_part(out, &explanation, i);
         buf_add_char(out, '\n');
         if (most_frames)
-            phrase_frames(out, &parts[i].part->stack, part_blame(parts[i].part), most_frames);
+            phrase_frames(out, &part->stack, part_blame(part), most_frames);
     }
 }
 
@@ -285,17 +420,16 @@ void item_add_evidence(struct buf *out, const struct run *run, const struct item
     if (item->listed)
         add_finding_evidence(out, item->listed, most_frames);
     if (item->figure)
-        add_figure_evidence(out, run, item->figure, most_frames);
+        add_figure_evidence(out, run, item->figure, true, most_frames);
     for (size_t i = 0; i < MIN(figures, MOST_FIGURES); i++)
-        add_figure_evidence(out, run, item->check->figures[i], most_frames);
+        add_figure_evidence(out, run, item->check->figures[i], item->check->is_increase,
+                            most_frames);
     if (figures > MOST_FIGURES)
         buf_printf(out, "Subject: and %zu more\n", figures - MOST_FIGURES);
 }
 
 struct frame item_place_to_annotate(const struct summary *summary, const struct item *item)
 {
-    struct grown_part growth;
-
     if (item->listed)
         return checkout_frame_to_annotate(summary->checkout, item->listed->finding->cause);
     if (!item->check)
@@ -305,13 +439,7 @@ struct frame item_place_to_annotate(const struct summary *summary, const struct 
                          .line = item->check->policy_line};
     if (checkout_path(summary->checkout, rule.file))
         rule.file = checkout_path(summary->checkout, rule.file);
-    if (!item->check->figure_count || !subject_figure_growth(item->check->figures[0], &growth, 1))
-        return rule;
 
-    const struct frame *blame = part_blame(growth.part);
-    if (!blame || !blame->file)
-        return rule;
-    return checkout_frame_to_annotate(
-        summary->checkout,
-        &(struct cause){.blame = *blame, .stacks = &growth.part->stack, .stack_count = 1});
+    struct cause cause = cause_of_limit(item->check);
+    return cause.stack_count ? checkout_frame_to_annotate(summary->checkout, &cause) : rule;
 }

@@ -33,6 +33,18 @@ void item_add_since(struct buf *out, const struct run *run, const struct finding
                     const char *joint);
 /* Of a finding: "at src/a.c:4, in csv_import (unit.log:12), since Monday". */
 void item_add_where(struct buf *out, const struct summary *summary, const struct item *item);
+/* The same without the code. Without the log too, unless `names_log`. */
+void item_add_sighting(struct buf *out, const struct run *run, const struct listed_finding *listed,
+                       bool names_log);
+/* "parse (a.c:4) ← main (b.c:9)": the project's first frames in a stack of the cause, if any. */
+bool item_add_own_frames(struct buf *out, const struct summary *summary, const struct cause *cause,
+                         struct stack stack);
+/* The same for those above a finding's blamed frame, or above the code that explains a limit. */
+void item_add_callers(struct buf *out, const struct summary *summary, const struct item *item);
+/* "14 times: by exhaustion", for one of the finding's `causes`. */
+void item_add_cause(struct buf *out, const struct listed_finding *listed, size_t index);
+/* The detail of one of its places, and whose figures those are if there were more. */
+void item_add_detail(struct buf *out, const struct finding *finding, const struct place *place);
 /* Lines: a finding's detail, logs and stacks, or the parts of each figure that grew. */
 void item_add_evidence(struct buf *out, const struct run *run, const struct item *item,
                        size_t most_frames);
@@ -40,6 +52,8 @@ void item_add_evidence(struct buf *out, const struct run *run, const struct item
 bool item_needs_method(const struct subject_figure *figure);
 /* "csv_import peaks at 20 MiB, +8 MiB (+67%) against 12 MiB" */
 void item_add_figure(struct buf *out, const struct subject_figure *figure);
+/* The same, and then the part that grew most or else the one that holds most. */
+void item_add_figure_and_part(struct buf *out, const struct subject_figure *figure, bool by_growth);
 /* The code of a finding or of what grew, or else the rule's own line. `file` may be NULL. */
 struct frame item_place_to_annotate(const struct summary *summary, const struct item *item);
 

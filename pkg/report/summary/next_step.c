@@ -17,14 +17,16 @@ static bool has_stacks(const struct subject *subject)
 static const char *advice_on_rule(const struct check *check)
 {
     const struct subject_figure *figure = check->figure_count ? check->figures[0] : NULL;
-    struct grown_part growth;
 
     if (check->is_minimum)
         return "Bring it back up, or lower the rule's min.";
     if (!check->is_increase)
         return "Reduce the largest share first, or raise the rule's max.";
-    if (figure && subject_figure_growth(figure, &growth, 1))
-        return figure_has_earlier_parts(figure)
+
+    struct explanation explanation =
+        figure ? figure_explain(figure, true) : (struct explanation){0};
+    if (explanation.count)
+        return explanation.is_growth
                    ? "See what changed in the code that grew most, or in what calls it."
                    : "The baseline has no stacks for it, so start at the code that holds most.";
     if (figure && !has_stacks(figure->subject) &&
@@ -55,7 +57,9 @@ const char *next_step_advice(const struct item *item)
     if (!item->listed || !item->listed->finding->place_count)
         return NULL;
 
-    const char *own = item->listed->finding->cause->advice;
+    const struct listed_finding *listed = item->listed;
+    const char *own = listed->cause_count ? listed->causes->first->occurrence->cause->advice
+                                          : listed->finding->cause->advice;
     return own ? own : next_step_general_advice(item);
 }
 
@@ -113,11 +117,6 @@ static void add_command(struct buf *out, const struct subject *subject)
     add_quoted(out, subject->name, takes_pattern(subject->rerun));
 }
 
-static bool has_subject(const struct item *item)
-{
-    return subject_of(item);
-}
-
 static bool can_accept(const struct item *item)
 {
     return item->listed ? item->listed->finding->fails
@@ -130,19 +129,25 @@ static bool is_fixed_limit(const struct item *item)
            !item->check->is_increase;
 }
 
+/* The metric or the fingerprints that accept only this item. */
+static void add_keys(struct buf *out, const struct item *item, const char *joint)
+{
+    if (item->check)
+        buf_add(out, str_of(item->check->metric->name));
+    for (const struct listed_finding *twin = item->listed; twin; twin = twin->twin)
+        buf_printf(out, "%s%s", twin == item->listed ? "" : joint,
+                   phrase_fingerprint(twin->finding).text);
+}
+
 static void add_accept_options(struct buf *out, const struct run *run, const struct item *item)
 {
     if (run->baseline_use == BASELINE_NONE) {
         buf_add(out, S("--accept --write-baseline memgate-baseline.json"));
     } else if (run->baseline_use == BASELINE_ABSENT) {
         buf_add(out, S("--accept"));
-    } else if (item->check) {
-        buf_printf(out, "--accept-only %s", item->check->metric->name);
     } else {
-        for (const struct listed_finding *twin = item->listed; twin; twin = twin->twin) {
-            buf_add(out, twin == item->listed ? S("--accept-only ") : S(" --accept-only "));
-            buf_add(out, str_of(phrase_fingerprint(twin->finding).text));
-        }
+        buf_add(out, S("--accept-only "));
+        add_keys(out, item, " --accept-only ");
     }
     /* Pipelines judge by a copy, so the path that was given may not be the one to write. */
     if (run->has_written_baseline)
@@ -172,9 +177,7 @@ static void add_reproduction(struct steps *steps, const struct item *item, bool 
         add_step(steps, step, &text);
         return;
     }
-    if (is_example) {
-        buf_add(&text, S("what wrote its log"));
-    } else if (subject->is_test || !log_of(item)) {
+    if (subject->is_test || !log_of(item)) {
         phrase_shortened(&text, subject->name, LONGEST_NAME);
     } else {
         buf_add(&text, S("what wrote "));
@@ -186,22 +189,30 @@ static void add_reproduction(struct steps *steps, const struct item *item, bool 
     add_step(steps, step, &text);
 }
 
-/* If the item is an example, `example_of` says by what the others are named. */
-static void add_acceptance(struct steps *steps, const struct run *run, const struct item *item,
-                           const char *example_of)
+/* Without a baseline, the item may be NULL. It is an example if there are several failures. */
+static void add_acceptance(struct steps *steps, const struct summary *summary,
+                           const struct item *item, bool is_example)
 {
-    struct step step = {"Accept", "If it is intended, run memgate with "};
+    bool is_of_one = summary->run->baseline_use == BASELINE_USED &&
+                     (!summary->accept_all || summary->accept_only);
+    const char *condition = !item         ? "To make this run the baseline"
+                            : !is_example ? "If it is intended"
+                            : is_of_one   ? "If one is intended"
+                                          : "If all are intended";
+    const char *how = !summary->accept_all ? "run memgate with "
+                      : is_of_one          ? summary->accept_only
+                                           : summary->accept_all;
+    struct step step = {"Accept", text_format(&steps->arena, "%s, %s%s", condition, how,
+                                              summary->accept_all && !is_of_one ? "." : "")};
     struct buf code = {0};
 
-    if (example_of && run->baseline_use == BASELINE_USED) {
-        step.before = text_format(&steps->arena, "If one is intended, give memgate its %s, as in ",
-                                  example_of);
+    if (!summary->accept_all)
+        add_accept_options(&code, summary->run, item);
+    else if (is_of_one)
+        add_keys(&code, item, " ");
+    if (!summary->accept_all && is_of_one && is_example)
         step.after = " (or --accept for all)";
-    } else if (example_of) {
-        step.before = "If all are intended, run memgate with ";
-    }
-    add_accept_options(&code, run, item);
-    add_step(steps, step, &code);
+    add_step(steps, step, code.len ? &code : NULL);
 }
 
 static void add_suppression(struct steps *steps, const struct item *item, bool is_example)
@@ -222,14 +233,14 @@ static void add_suppression(struct steps *steps, const struct item *item, bool i
 
 #define FIXED_LIMIT "A max or a min cannot be accepted; change its rule."
 
-struct steps next_steps_of_item(const struct run *run, const struct item *item)
+struct steps next_steps_of_item(const struct summary *summary, const struct item *item)
 {
     struct steps steps = {0};
 
     if (subject_of(item))
         add_reproduction(&steps, item, false);
     if (can_accept(item))
-        add_acceptance(&steps, run, item, NULL);
+        add_acceptance(&steps, summary, item, false);
     else if (is_fixed_limit(item))
         add_step(&steps, (struct step){"Accept", FIXED_LIMIT}, NULL);
     else if (item->listed && item->listed->is_over_budget)
@@ -262,16 +273,11 @@ struct steps next_steps_of_all(const struct summary *summary)
     const struct item *to_accept = first_failure(summary, can_accept);
     struct steps steps = {0};
 
-    to_run = to_run ? to_run : first_failure(summary, has_subject);
     if (to_run)
         add_reproduction(&steps, to_run, has_several);
-    if (to_accept) {
-        const char *name = to_accept->check ? "metric"
-                           : limits         ? "fingerprint or metric"
-                                            : "fingerprint";
-
-        add_acceptance(&steps, summary->run, to_accept, has_several ? name : NULL);
-    }
+    if (to_accept || (summary->run->baseline_use == BASELINE_ABSENT &&
+                      summary->run->verdict == VERDICT_INCOMPLETE))
+        add_acceptance(&steps, summary, to_accept, has_several);
     if (first_failure(summary, is_fixed_limit))
         add_step(&steps, (struct step){to_accept ? "Limits" : "Accept", FIXED_LIMIT}, NULL);
     if (findings)
@@ -294,9 +300,9 @@ void next_steps_release(struct steps *steps)
     arena_release(&steps->arena);
 }
 
-void next_step_add_all(struct buf *out, const struct run *run, const struct item *item)
+void next_step_add_all(struct buf *out, const struct summary *summary, const struct item *item)
 {
-    struct steps steps = next_steps_of_item(run, item);
+    struct steps steps = next_steps_of_item(summary, item);
 
     if (next_step_advice(item))
         buf_printf(out, "Next: %s\n", next_step_advice(item));

@@ -16,12 +16,12 @@ struct step {
 };
 
 struct steps {
-    struct step list[4];
+    struct step list[5];
     size_t count;
     struct arena arena;
 };
 
-struct steps next_steps_of_item(const struct run *run, const struct item *item);
+struct steps next_steps_of_item(const struct summary *summary, const struct item *item);
 /* For all failures at once, each step with the first one that it serves as its example. */
 struct steps next_steps_of_all(const struct summary *summary);
 /* Adds a line for each. */
@@ -29,6 +29,6 @@ void next_steps_add_lines(struct buf *out, const struct steps *steps);
 void next_steps_release(struct steps *steps);
 
 /* An item's advice and steps, as lines. */
-void next_step_add_all(struct buf *out, const struct run *run, const struct item *item);
+void next_step_add_all(struct buf *out, const struct summary *summary, const struct item *item);
 
 #endif

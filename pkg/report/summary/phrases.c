@@ -14,6 +14,32 @@ void phrase_shortened(struct buf *out, const char *text, size_t most_bytes)
     buf_add(out, most_bytes < all.len ? S("…") : S(""));
 }
 
+size_t phrase_width(str text)
+{
+    size_t width = 0;
+
+    for (size_t i = 0; i < text.len; i++)
+        width += (text.ptr[i] & 0xC0) != 0x80;
+    return width;
+}
+
+void phrase_function(struct buf *out, const char *function, size_t most_bytes)
+{
+    str name = str_of(function ? function : "?");
+    size_t depth = 0, end = name.len;
+
+    str_take_suffix(&name, S(" const"));
+    for (size_t i = name.len; str_ends(name, S(")")) && i-- && end >= name.len;) {
+        depth += name.ptr[i] == ')';
+        if (name.ptr[i] == '(' && !--depth && i)
+            end = i;
+    }
+
+    char *bare = alloc_format("%.*s", (int)end, name.ptr);
+    phrase_shortened(out, bare, most_bytes);
+    free(bare);
+}
+
 void phrase_counted(struct buf *out, int64_t count, const char *noun)
 {
     buf_add(out, str_of(units_count(count).text));
@@ -73,8 +99,8 @@ static bool is_sized(enum finding_kind kind, struct amount amount)
     return amount.bytes && (kind == KIND_LEAK || kind == KIND_NOTE);
 }
 
-static void add_size(struct buf *out, const struct finding *finding, struct amount amount,
-                     bool is_per_step)
+void phrase_size(struct buf *out, const struct finding *finding, struct amount amount,
+                 bool is_per_step)
 {
     enum finding_kind kind = finding->cause->kind;
 
@@ -91,10 +117,10 @@ void phrase_amount(struct buf *out, const struct finding *finding)
 {
     if (!finding->place_count) {
         buf_add(out, S("baseline: "));
-        add_size(out, finding, finding->accepted, finding->is_per_step);
+        phrase_size(out, finding, finding->accepted, finding->is_per_step);
         return;
     }
-    add_size(out, finding, finding->total, false);
+    phrase_size(out, finding, finding->total, false);
     if (is_sized(finding->cause->kind, finding->total)) {
         buf_add(out, S(" in "));
         phrase_counted(out, finding->total.count, "block");
@@ -105,12 +131,12 @@ void phrase_amount(struct buf *out, const struct finding *finding)
     if (finding->judged.bytes != finding->total.bytes ||
         finding->judged.count != finding->total.count) {
         buf_add(out, finding->is_per_step ? S("") : S("worst process: "));
-        add_size(out, finding, finding->judged, finding->is_per_step);
+        phrase_size(out, finding, finding->judged, finding->is_per_step);
         buf_add(out, S(", "));
     }
     buf_add(out, S("baseline: "));
     if (finding->accepted.count || finding->accepted.bytes)
-        add_size(out, finding, finding->accepted, finding->is_per_step);
+        phrase_size(out, finding, finding->accepted, finding->is_per_step);
     else
         buf_add(out, S("none there"));
     buf_add_char(out, ')');
@@ -187,13 +213,37 @@ void phrase_change(struct buf *out, const struct metric *metric, int64_t value, 
     }
 }
 
-bool figure_has_earlier_parts(const struct subject_figure *figure)
+static bool has_earlier_parts(const struct subject_figure *figure)
 {
     for (size_t i = 0; i < figure->breakdown_count; i++) {
         if (figure->breakdowns[i].now->use == BREAKDOWN_EXPLAINS && figure->breakdowns[i].before)
             return true;
     }
     return false;
+}
+
+static size_t subject_figure_holders(const struct subject_figure *figure, struct grown_part *top,
+                                     size_t most)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < figure->breakdown_count; i++) {
+        const struct breakdown *now = figure->breakdowns[i].now;
+
+        for (size_t k = 0; now->use == BREAKDOWN_EXPLAINS && k < now->part_count && count < most;
+             k++)
+            top[count++] = (struct grown_part){now, &now->parts[k], now->parts[k].bytes};
+    }
+    return count;
+}
+
+struct explanation figure_explain(const struct subject_figure *figure, bool by_growth)
+{
+    struct explanation explanation = {.is_growth = by_growth && has_earlier_parts(figure)};
+
+    explanation.count = (explanation.is_growth ? subject_figure_growth : subject_figure_holders)(
+        figure, explanation.parts, MOST_EXPLAINING_PARTS);
+    return explanation;
 }
 
 const struct frame *part_blame(const struct part *part)
@@ -228,6 +278,15 @@ size_t stack_find(const struct stack *stack, const struct frame *frame)
             return i;
     }
     return stack->frame_count;
+}
+
+const struct stack *cause_blamed_stack(const struct cause *cause)
+{
+    for (size_t i = 0; i < cause->stack_count; i++) {
+        if (stack_find(&cause->stacks[i], &cause->blame) < cause->stacks[i].frame_count)
+            return &cause->stacks[i];
+    }
+    return NULL;
 }
 
 size_t stack_first_shown(const struct stack *stack, const struct frame *blame, size_t most_frames)

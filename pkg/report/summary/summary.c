@@ -40,8 +40,10 @@ static void list_findings(struct summary *summary)
             struct listed_finding listed = {finding, finding->cause->title};
 
             listed.is_over_budget = !finding->fails && finding->is_over_budget;
-            if ((finding->fails || listed.is_over_budget) == is_urgent)
-                vec_push(&summary->findings, listed);
+            if ((finding->fails || listed.is_over_budget) != is_urgent)
+                continue;
+            titles_count_causes(summary, &listed);
+            vec_push(&summary->findings, listed);
         }
     }
     titles_join_twins(summary);

@@ -7,13 +7,21 @@
 
 #include "report/summary/checkout.h"
 
+/* The places of a finding that have one title, such as those that failed by fragmentation. */
+struct listed_cause {
+    const struct place *first;
+    struct amount amount;
+};
+
 struct listed_finding {
     const struct finding *finding;
     const char *title; /* Its cause's, with the caller or subject if that does not tell it apart. */
     /* The same fault as another tool reports it, or NULL. A twin is not listed itself. */
     struct listed_finding *twin;
-    bool is_over_budget;  /* A rule judges it, and that rule failed. */
-    size_t subject_count; /* Of the distinct subjects among its places. */
+    bool is_over_budget;               /* A rule judges it, and that rule failed. */
+    size_t subject_count;              /* Of the distinct subjects among its places. */
+    const struct listed_cause *causes; /* The largest first. None unless there are several. */
+    size_t cause_count;
 };
 
 enum { FINDINGS_OF_A_SUBJECT = 3 };
@@ -60,10 +68,15 @@ struct summary {
     struct checkout *checkout;
     /* Tables over all logs, or NULL. Analyzers make them, so the caller sets this. Owned. */
     struct source *overview;
+    /*
+     * Where nobody types options, the caller may say how to accept. Each is a clause or NULL, and a
+     * fingerprint or a metric follows the second.
+     */
+    const char *accept_all, *accept_only;
     const char *headline; /* "2 leaks and 1 memory error fail the gate." */
     const char *changes;  /* "Against the baseline: 2 new, 14 known.", or why there are none. */
     const char *input;    /* "Read 8 logs (33 KiB)." */
-    const char *outcomes; /* "12 subjects: 11 finished, 1 cut short (csv_import)."; or NULL. */
+    const char *outcomes; /* "12 tests: 11 finished, 1 cut short (csv_import)."; or NULL. */
     VEC(struct item) items[ITEM_KIND_COUNT];
     VEC(struct listed_finding) findings; /* Failing ones, then those over a budget, then others. */
     VEC(struct listed_subject) subjects; /* Those that need a look first, and otherwise by name. */

@@ -5,6 +5,7 @@
 
 #include "base/log_time.h"
 #include "base/units.h"
+#include "report/summary/phrases.h"
 
 enum { MOST_ROWS = 20, WIDEST_COLUMN = 60, DEEPEST_SHOWN = 4, NEIGHBOURS = 2 };
 
@@ -94,15 +95,6 @@ bool table_shows_row(const struct table *table, size_t row, size_t most_rows)
     return false;
 }
 
-static size_t width_of(str text)
-{
-    size_t width = 0;
-
-    for (size_t i = 0; i < text.len; i++)
-        width += (text.ptr[i] & 0xC0) != 0x80;
-    return width;
-}
-
 /* Row 0 is the header. */
 static str text_at(struct buf *scratch, const struct table *table, size_t row, size_t column)
 {
@@ -142,7 +134,7 @@ static void add_row(struct buf *out, const struct table *table, size_t row, uint
     for (; columns; columns &= columns - 1) {
         size_t i = (size_t)__builtin_ctzll(columns);
         str text = text_at(scratch, table, row, i);
-        size_t padding = widths[i] - MIN(widths[i], width_of(text));
+        size_t padding = widths[i] - MIN(widths[i], phrase_width(text));
         bool is_number = table->kind->columns[i].type > COLUMN_CODE;
 
         buf_add_repeated(out, ' ', 2 + (is_number ? padding : 0));
@@ -175,7 +167,7 @@ void table_add_text(struct buf *out, const struct table *table, bool verbose)
         vec_push(&shown, row);
         for (uint64_t left = columns; left; left &= left - 1) {
             size_t i = (size_t)__builtin_ctzll(left);
-            size_t width = width_of(text_at(&scratch, table, row, i));
+            size_t width = phrase_width(text_at(&scratch, table, row, i));
 
             widths[i] = MAX(widths[i], MIN(width, WIDEST_COLUMN));
         }

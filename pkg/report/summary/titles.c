@@ -9,6 +9,62 @@ enum { FRAMES_OF_A_FAULT = 3 };
 /* In the order in which they are tried. The last always tells findings apart. */
 enum addition { ADD_CALLER, ADD_TWO_CALLERS, ADD_FILE, ADD_SUBJECT, ADD_TOOL, ADD_FINGERPRINT };
 
+static const char *title_at(const struct place *place)
+{
+    return place->occurrence->cause->title;
+}
+
+static int largest_cause_first(const void *left, const void *right)
+{
+    const struct listed_cause *a = left, *b = right;
+    enum finding_kind kind = a->first->occurrence->cause->kind;
+    int order = COMPARE(amount_size(kind, b->amount), amount_size(kind, a->amount));
+
+    return order ? order : COMPARE(a->first, b->first);
+}
+
+/* Drops clauses from the title's end until it is also the start of the other, or only one is left.
+ */
+static str shared_start(str title, str other)
+{
+    str shorter;
+
+    while (!str_starts(other, title) && (str_cut_last(title, S(", "), &shorter, NULL) ||
+                                         str_cut_last(title, S("; "), &shorter, NULL)))
+        title = shorter;
+    return title;
+}
+
+void titles_count_causes(struct summary *summary, struct listed_finding *listed)
+{
+    const struct finding *finding = listed->finding;
+    VEC(struct listed_cause) causes = {0};
+    struct map index_of = {0};
+
+    for (size_t i = 0; finding->place_count > 1 && i < finding->place_count; i++) {
+        const struct place *place = &finding->places[i];
+        size_t index = map_intern(&index_of, hash_str(0, str_of(title_at(place))), causes.count);
+
+        if (index >= causes.count)
+            vec_push(&causes, (struct listed_cause){place});
+        amount_add(&causes.items[index].amount,
+                   (struct amount){place->occurrence->count, place->occurrence->bytes});
+    }
+    if (causes.count > 1) {
+        vec_sort(&causes, largest_cause_first);
+
+        str title = str_of(title_at(causes.items->first));
+        VEC_EACH (const struct listed_cause, cause, &causes)
+            title = shared_start(title, str_of(title_at(cause->first)));
+        listed->title = arena_str(&summary->arena, title).ptr;
+        listed->causes =
+            arena_copy(&summary->arena, causes.items, causes.count, sizeof *causes.items);
+        listed->cause_count = causes.count;
+    }
+    vec_release(&causes);
+    map_release(&index_of);
+}
+
 static uint64_t fault_key(const struct listed_finding *listed)
 {
     const struct finding *finding = listed->finding;
@@ -65,14 +121,16 @@ void titles_join_twins(struct summary *summary)
 }
 
 /* Returns false if the finding has nothing of this sort. */
-static bool set_title(struct buf *title, const struct finding *finding, enum addition addition)
+static bool set_title(struct buf *title, const struct listed_finding *listed,
+                      enum addition addition)
 {
+    const struct finding *finding = listed->finding;
     const struct cause *cause = finding->cause;
     const struct subject *subject = finding->place_count ? finding->places->subject : NULL;
     const char *caller = cause_caller(cause, 1);
-    size_t length = strlen(cause->title);
+    size_t length = strlen(listed->title);
 
-    buf_set(title, str_of(cause->title));
+    buf_set(title, str_of(listed->title));
     if (addition == ADD_CALLER && caller)
         buf_printf(title, ", called by %s", caller);
     else if (addition == ADD_TWO_CALLERS && cause_caller(cause, 2))
@@ -113,11 +171,11 @@ static void try_addition(struct summary *summary, struct unclear *unclear, enum 
     size_t kept = 0;
 
     VEC_EACH (struct listed_finding *const, listed, &unclear->list) {
-        if (set_title(&title, (*listed)->finding, addition))
+        if (set_title(&title, *listed, addition))
             count_use(uses, buf_str(&title));
     }
     VEC_EACH (struct listed_finding *const, listed, &unclear->list) {
-        if (set_title(&title, (*listed)->finding, addition) &&
+        if (set_title(&title, *listed, addition) &&
             (addition == ADD_FINGERPRINT || !is_shared(uses, buf_str(&title))))
             (*listed)->title = arena_str(&summary->arena, buf_str(&title)).ptr;
         else
