@@ -10,10 +10,11 @@ carried=("$@")
 docs=$folder/share/doc/memgate
 
 # Where /lib is a link to /usr/lib, dpkg knows a file by only one of its two paths.
+# A header can belong to the packages of several architectures, and then the first will do.
 package_of() {
     local path
     path=$(realpath "$1")
-    { dpkg-query -S "$path" 2>/dev/null || dpkg-query -S "${path#/usr}"; } | sed 's/: .*//'
+    { dpkg-query -S "$path" 2>/dev/null || dpkg-query -S "${path#/usr}"; } | sed 's/[:,] .*//'
 }
 
 mkdir -p "$folder/lib/memgate" "$docs/notices"
