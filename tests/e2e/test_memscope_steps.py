@@ -203,7 +203,27 @@ def test_a_known_leak_is_judged_by_its_rate(memgate, leak, steps, size, status):
 ], ids=["same", "larger", "in every step", "smaller in every step"])
 def test_a_leak_that_happened_once_is_judged_by_its_size(memgate, after, status):
     before = Job().train(10, leaking(MIB, when=lambda step: step == 3))
-    assert against(memgate, [before.exited()], [Job().train(40, after).exited()]).status == status
+    assert against(memgate, [before.exited()], [Job().train(12, after).exited()]).status == status
+
+
+@pytest.mark.parametrize("steps, work, titles", [
+    (13, [], ["PTA leak in adam"]), (14, [], []),
+    (30, [leaking(MIB, "adam", when=lambda step: step == 5)], ["PTA leak in adam"]),
+    (30, [replacing(lambda step: step * MIB, "adam")], ["PTA leak in adam"]),
+    (30, [leaking(MIB)], ["PTA leak in remember"]),
+], ids=["nine flat steps", "ten", "twice", "beside its own growth", "beside a leak"])
+def test_what_a_site_allocates_in_one_step_only_is_a_note(memgate, steps, work, titles):
+    outcome = check(memgate, Job().train(steps, together(leaking(GIB, "adam", when=lambda step: step == 4), *work)))
+    assert outcome.titles == titles and outcome.metrics["memscope.leaked_bytes"] >= GIB
+    assert titles or list(outcome.statuses) == ["PTA blocks allocated once in adam"]
+
+
+def test_the_chart_of_steps_comes_before_the_blocks_and_has_no_activations(memgate):
+    results = check(memgate, Job().train(8, leaking(MIB))).results
+    assert [table["kind"] for table in results["sources"][0]["tables"]][:3] == [
+        "memscope.pools", "memscope.steps", "memscope.flagged"]
+    (kind,) = [kind for kind in results["table_kinds"] if kind["name"] == "memscope.steps"]
+    assert not {"low", "high"} & {column.get("role") for column in kind["columns"]}
 
 
 @pytest.mark.parametrize("steps, size, status", [(30, MIB, 0), (5, 2 * MIB, 1)])

@@ -1,12 +1,12 @@
 /* msMemScope's dumps, and its lines in job logs. */
-#include "analyzers/memscope/console.h"
-#include "analyzers/memscope/csv.h"
-#include "analyzers/memscope/database.h"
-#include "analyzers/memscope/file_name.h"
-#include "analyzers/memscope/judge.h"
+#include "analyzers/memscope/read/console.h"
+#include "analyzers/memscope/read/csv.h"
+#include "analyzers/memscope/read/database.h"
+#include "analyzers/memscope/read/file_name.h"
+#include "analyzers/memscope/analyse/judge.h"
 #include "analyzers/memscope/metrics.h"
-#include "analyzers/memscope/plain_rows.h"
-#include "analyzers/memscope/print.h"
+#include "analyzers/memscope/read/plain_rows.h"
+#include "analyzers/memscope/show/print.h"
 
 extern const struct analyzer memscope_analyzer;
 
@@ -14,10 +14,8 @@ enum { SKIP_STEPS, DURATION_STEPS, MARK, MARK_INDEX, WRAPPERS };
 enum { HEADER_TRIGGER = 1 };
 
 static const struct setting settings[] = {
-    [SKIP_STEPS] = {"skip_steps", "Steps of warm-up, whose blocks are never flagged",
-                    SETTING_NUMBER, 1},
-    [DURATION_STEPS] = {"duration_steps", "How many steps a block must outlive to be flagged",
-                        SETTING_NUMBER, 1},
+    [SKIP_STEPS] = SKIP_STEPS_SETTING,
+    [DURATION_STEPS] = DURATION_STEPS_SETTING,
     [MARK] = {"mark", "Also judge HAL memory between three MSTX marks of this name", SETTING_TEXT},
     [MARK_INDEX] = {"mark_index", "The first of the three, counting from 0", SETTING_NUMBER},
     [WRAPPERS] = TRACE_WRAPPERS_SETTING,
@@ -35,8 +33,8 @@ static void on_start(void *state, const struct analyzer_setup *setup)
 {
     ((struct memscope_state *)state)->events.setup = (struct memscope_setup){
         .tool = &memscope_analyzer.tool,
-        .skip_steps = settings_number(setup->settings, &settings[SKIP_STEPS]),
-        .duration_steps = settings_number(setup->settings, &settings[DURATION_STEPS]),
+        .rule = {settings_number(setup->settings, &settings[SKIP_STEPS]),
+                 settings_number(setup->settings, &settings[DURATION_STEPS])},
         .mark_index = settings_number(setup->settings, &settings[MARK_INDEX]),
         .mark = settings_text(setup->settings, &settings[MARK]),
         .wrappers = settings_list(setup->settings, &settings[WRAPPERS]),
@@ -97,9 +95,13 @@ static void inspect(str head, struct source *out)
         file_name_check(head, out);
 }
 
+static const struct checker checker = {
+    .to_see_check = "mark the job's steps, and let it exit normally",
+};
+
 const struct analyzer memscope_analyzer = {
     .tool = {"memscope", "msMemScope", "dumps as CSV or SQLite, and its lines in job logs",
-             memscope_metrics, settings, .expected_again = true, .step_noun = "step",
+             memscope_metrics, settings, .checker = &checker, .expected_again = true, .step_noun = "step",
              .instance_noun = "process"},
     .triggers = (const char *const[]){"Event Type", " Mb(s) at ", " Mb(s) leaked in ",
                                       " memory leaks on device ", " Gap Analysis of Device ",
