@@ -1,10 +1,10 @@
 /* msMemScope's dumps, and its lines in job logs. */
+#include "analyzers/memscope/analyse/judge.h"
+#include "analyzers/memscope/metrics.h"
 #include "analyzers/memscope/read/console.h"
 #include "analyzers/memscope/read/csv.h"
 #include "analyzers/memscope/read/database.h"
 #include "analyzers/memscope/read/file_name.h"
-#include "analyzers/memscope/analyse/judge.h"
-#include "analyzers/memscope/metrics.h"
 #include "analyzers/memscope/read/plain_rows.h"
 #include "analyzers/memscope/show/print.h"
 
@@ -101,8 +101,8 @@ static const struct checker checker = {
 
 const struct analyzer memscope_analyzer = {
     .tool = {"memscope", "msMemScope", "dumps as CSV or SQLite, and its lines in job logs",
-             memscope_metrics, settings, .checker = &checker, .expected_again = true, .step_noun = "step",
-             .instance_noun = "process"},
+             memscope_metrics, settings, .checker = &checker, .expected_again = true,
+             .step_noun = "step", .instance_noun = "process"},
     .triggers = (const char *const[]){"Event Type", " Mb(s) at ", " Mb(s) leaked in ",
                                       " memory leaks on device ", " Gap Analysis of Device ",
                                       "No hal memory leaks", NULL},

@@ -1,7 +1,7 @@
 /* The JSON file of DHAT and of dhat-rs. */
+#include "analyzers/common/peak.h"
 #include "analyzers/profile/dhat_totals.h"
 #include "analyzers/profile/file_reader.h"
-#include "analyzers/profile/peak.h"
 #include "base/json_stream.h"
 
 #define WHAT "DHAT profile"
@@ -152,7 +152,7 @@ static bool has_every_frame(const struct dhat *dhat)
 
 static void add_breakdowns(struct dhat *dhat, struct observation *observation)
 {
-    struct peak peak = {dhat->context};
+    struct peak peak = profile_peak(dhat->context);
 
     VEC_EACH (uint32_t, index, &dhat->paths) {
         struct dhat_frame *frame = &dhat->frames.items[*index];

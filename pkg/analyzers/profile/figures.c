@@ -59,3 +59,27 @@ void profile_note_signal(struct observation *observation, int64_t signal, struct
     observation->ending = name ? source_format(out, "was killed by SIG%s", name)
                                : source_format(out, "was killed by signal %" PRId64, signal);
 }
+
+static const struct table_kind heap_table = {
+    "profile.heap",
+    "Heap over time",
+    "The useful heap of a profiled command; where samples were many, the highest of each span.",
+    CHART_SERIES,
+    COLUMNS({"Time", COLUMN_COUNT, ROLE_LABEL}, {"Heap", COLUMN_BYTES, ROLE_VALUE},
+            {"Mark", COLUMN_TEXT, ROLE_MARK}),
+};
+
+void profile_report_heap(const struct timeline *timeline, const struct observation *observation,
+                         const char *unit, struct source *out)
+{
+    const char *name = observation->command.name ? observation->command.name : out->short_name;
+
+    if (timeline->count < 2)
+        return;
+
+    struct table *table =
+        source_table(out, &heap_table,
+                     source_format(out, "%s (%s, time in %s)", name, observation->method, unit));
+    table->line = observation->line;
+    timeline_add_rows(timeline, table);
+}

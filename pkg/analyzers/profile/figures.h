@@ -2,7 +2,8 @@
 #ifndef MEMGATE_ANALYZERS_PROFILE_FIGURES_H
 #define MEMGATE_ANALYZERS_PROFILE_FIGURES_H
 
-#include "model/source.h"
+#include "analyzers/common/peak.h"
+#include "analyzers/common/timeline.h"
 
 enum profile_metric {
     PROFILE_PEAK_HEAP,
@@ -29,6 +30,15 @@ static inline void profile_measure(struct observation *observation, enum profile
 {
     observation_measure(observation, &profile_metrics[metric], value);
 }
+
+static inline struct peak profile_peak(const struct profile_context *context)
+{
+    return (struct peak){context->out, &profile_metrics[PROFILE_PEAK_HEAP], context->wrappers};
+}
+
+/* Adds the heap over time, unless there are too few points to draw. `unit` is such as "ms". */
+void profile_report_heap(const struct timeline *timeline, const struct observation *observation,
+                         const char *unit, struct source *out);
 
 /* By which massif's file supersedes the banner of its command. */
 uint64_t profile_command_key(const struct observation *observation);

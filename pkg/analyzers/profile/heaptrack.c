@@ -1,8 +1,8 @@
 /* heaptrack's data file, versions 1 to 3: one record a line, in hexadecimal. */
+#include "analyzers/common/timeline.h"
 #include "analyzers/profile/file_reader.h"
 #include "analyzers/profile/heaptrack_heap.h"
 #include "analyzers/profile/heaptrack_stacks.h"
-#include "analyzers/profile/timeline.h"
 #include "base/pattern.h"
 
 #define WHAT "heaptrack profile"
@@ -207,7 +207,7 @@ static void add_breakdowns(struct heaptrack *file, struct observation *observati
 {
     size_t node_count = file->stacks.nodes.count + 1;
     int64_t *bytes = alloc_zeroed(node_count, sizeof *bytes);
-    struct peak peak = {file->context};
+    struct peak peak = profile_peak(file->context);
 
     for (size_t i = 0; i < file->heap.kinds.count; i++) {
         const struct heaptrack_kind *kind = &file->heap.kinds.items[i];
@@ -275,7 +275,7 @@ static void report(struct heaptrack *file)
     if (file->has_end_mark && !file->has_failed)
         profile_measure(observation, PROFILE_UNFREED, unfreed_bytes(file));
     add_breakdowns(file, observation);
-    timeline_report(&file->timeline, observation, "ms", file->context->out);
+    profile_report_heap(&file->timeline, observation, "ms", file->context->out);
 }
 
 static void heaptrack_close(void *state)

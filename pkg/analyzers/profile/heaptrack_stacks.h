@@ -2,7 +2,7 @@
 #ifndef MEMGATE_ANALYZERS_PROFILE_HEAPTRACK_STACKS_H
 #define MEMGATE_ANALYZERS_PROFILE_HEAPTRACK_STACKS_H
 
-#include "analyzers/profile/peak.h"
+#include "analyzers/common/peak.h"
 
 /* Zero is empty. */
 struct heaptrack_stacks {

@@ -1,7 +1,7 @@
 #include "analyzers/profile/massif.h"
 
-#include "analyzers/profile/peak.h"
-#include "analyzers/profile/timeline.h"
+#include "analyzers/common/peak.h"
+#include "analyzers/common/timeline.h"
 #include "base/pattern.h"
 
 #define WHAT "massif profile"
@@ -130,7 +130,7 @@ static bool read_line(struct massif_profile *profile, str text)
 static void add_breakdowns(const struct profile_context *context, const struct snapshot *snapshot,
                            int64_t peak_bytes, struct observation *observation)
 {
-    struct peak peak = {context};
+    struct peak peak = profile_peak(context);
     VEC(uint32_t) path = {0};
     VEC(int64_t) unread = {0}; /* The children that the root and each node of the path still has. */
     int64_t children = 0, bytes = 0;
@@ -181,7 +181,7 @@ static void add_figures(const struct massif_profile *profile, const struct profi
         observation->method = "massif --pages-as-heap";
     profile_measure(observation, PROFILE_PEAK_HEAP, bytes);
     add_breakdowns(context, peak, bytes, observation);
-    timeline_report(&profile->timeline, observation, profile->unit, context->out);
+    profile_report_heap(&profile->timeline, observation, profile->unit, context->out);
 }
 
 static void report(const struct massif_profile *profile, const struct profile_context *context)

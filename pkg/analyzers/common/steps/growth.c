@@ -171,7 +171,9 @@ static void add_share(struct growth_search *search, const struct lasting_block *
     int64_t to = lasting->death->ended + 1 - warm_up;
 
     if (to > 0)
-        vec_push(&search->shares, (struct block_share){block->origin, block->handle, (uint32_t)MAX(from, 0), (uint32_t)to, block->bytes});
+        vec_push(&search->shares,
+                 (struct block_share){block->origin, block->handle, (uint32_t)MAX(from, 0),
+                                      (uint32_t)to, block->bytes});
 }
 
 /* How much more is in use after the last step than before the first. */
@@ -209,7 +211,7 @@ static int64_t step_number(const struct steps *steps, size_t judged_step)
 }
 
 static void hold_rise(struct growth_search *search, struct lasting_rise rise, uint32_t handle,
-                        const struct block_share *shares, size_t count)
+                      const struct block_share *shares, size_t count)
 {
     struct leak_search *leaks = search->leaks;
     int64_t step = step_number(leaks->steps, rise.first);
@@ -217,10 +219,11 @@ static void hold_rise(struct growth_search *search, struct lasting_rise rise, ui
 
     for (size_t i = 0; i < count; i++)
         held.count += shares[i].to > search->steps;
-    held.detail = text_format(&leaks->arena, "Use on %s rises by %s a step, from step %" PRId64 " to the last.",
-                                leaks->device_name, units_bytes(rise.rate.bytes_per_step).text, step);
+    held.detail = text_format(&leaks->arena,
+                              "Use on %s rises by %s a step, from step %" PRId64 " to the last.",
+                              leaks->device_name, units_bytes(rise.rate.bytes_per_step).text, step);
     held.advice = "Find the tensor that is replaced by a larger one in each step, as by "
-                        "torch.cat, and bound it or keep it on the host.";
+                  "torch.cat, and bound it or keep it on the host.";
     vec_push(&leaks->held, held);
     if (leaks->growth_step == NUMBER_NONE || step < leaks->growth_step)
         leaks->growth_step = step;
@@ -278,7 +281,7 @@ void growth_find(struct leak_search *leaks)
         struct lasting_rise rest = rise_in(&search, search.shares.items, search.shares.count);
         if (rest.first)
             hold_rise(&search, rest, largest_growth > rest.bytes / 2 ? largest : NO_BLOCK,
-                        search.shares.items, search.shares.count);
+                      search.shares.items, search.shares.count);
     }
     free(search.levels);
     vec_release(&search.shares);

@@ -74,20 +74,23 @@ static uint32_t last_begun(const struct leak_search *search)
 static void judge_age(const struct leak_search *search, struct lasting_block *lasting)
 {
     size_t oldest = map_get(&search->oldest_freed, likeness_of(&lasting->block));
-    size_t least_age = oldest == MAP_ABSENT ? (size_t)search->steps->rule.duration_steps : oldest + 1;
+    size_t least_age =
+        oldest == MAP_ABSENT ? (size_t)search->steps->rule.duration_steps : oldest + 1;
 
     if (last_begun(search) - lasting->birth->begun >= least_age)
         lasting->fate = FATE_LEAK;
     lasting->last_chance = (uint32_t)(last_begun(search) - least_age);
 }
 
-static struct flagged_group *group_of(struct flagged_groups *groups, const struct lasting_block *lasting)
+static struct flagged_group *group_of(struct flagged_groups *groups,
+                                      const struct lasting_block *lasting)
 {
     uint64_t key = lasting->block.origin << 1 | (lasting->fate == FATE_LEAK);
     size_t index = map_intern(&groups->index, key, groups->list.count);
 
     if (index == groups->list.count)
-        vec_push(&groups->list, (struct flagged_group){lasting, .last_chance = lasting->last_chance});
+        vec_push(&groups->list,
+                 (struct flagged_group){lasting, .last_chance = lasting->last_chance});
     return &groups->list.items[index];
 }
 
@@ -99,7 +102,8 @@ static void add_to_group(struct flagged_group *group, const struct lasting_block
     trend_add_loss(&group->losses, lasting->birth->begun, lasting->block.bytes);
 }
 
-static const char *describe(struct leak_search *search, const struct flagged_group *group, struct leak_rate rate)
+static const char *describe(struct leak_search *search, const struct flagged_group *group,
+                            struct leak_rate rate)
 {
     enum block_fate fate = group->first->fate;
     struct buf text = {0};
@@ -109,8 +113,9 @@ static const char *describe(struct leak_search *search, const struct flagged_gro
         buf_printf(&text, "s %" PRId64 " to", group->first->birth->step);
     buf_printf(&text, " %" PRId64 ", and %s", group->last->birth->step,
                fate == FATE_LEAK ? "still live when the last step ended"
-               : fate == FATE_ALLOCATED_ONCE ? "kept, as an optimizer's state is; later steps added nothing"
-                       : "freed in a later step, or younger than like blocks that were");
+               : fate == FATE_ALLOCATED_ONCE
+                   ? "kept, as an optimizer's state is; later steps added nothing"
+                   : "freed in a later step, or younger than like blocks that were");
     if (rate.bytes_per_step)
         buf_printf(&text, ": %s a step", units_bytes(rate.bytes_per_step).text);
     buf_add_char(&text, '.');
@@ -123,12 +128,14 @@ static const char *describe(struct leak_search *search, const struct flagged_gro
 static void hold_group(struct leak_search *search, const struct flagged_group *group)
 {
     const struct lasting_block *first = group->first;
-    struct held_memory held = {first->block.handle, first->fate, true, group->count, group->losses.bytes};
+    struct held_memory held = {first->block.handle, first->fate, true, group->count,
+                               group->losses.bytes};
 
     if (first->fate == FATE_LEAK) {
         held.rate = trend_loss_rate(&group->losses, group->last_chance);
-        held.advice = "Find what keeps these tensors after their step, such as a list of losses, and keep "
-                      ".item() or a copy on the host instead. If they are warm-up, raise skip_steps.";
+        held.advice =
+            "Find what keeps these tensors after their step, such as a list of losses, and keep "
+            ".item() or a copy on the host instead. If they are warm-up, raise skip_steps.";
     }
     held.detail = describe(search, group, held.rate);
     vec_push(&search->held, held);
@@ -167,8 +174,10 @@ static void mark_explained(struct leak_search *search)
             map_add(&leaking, likeness_of(&lasting->block));
     }
     VEC_EACH (struct lasting_block, lasting, &search->blocks)
-        lasting->block.is_explained |= lasting->fate == FATE_ALLOCATED_ONCE ||
-            (outlived_steps(search, &lasting->block) && map_get(&leaking, likeness_of(&lasting->block)) != MAP_ABSENT);
+        lasting->block.is_explained |=
+            lasting->fate == FATE_ALLOCATED_ONCE ||
+            (outlived_steps(search, &lasting->block) &&
+             map_get(&leaking, likeness_of(&lasting->block)) != MAP_ABSENT);
     map_release(&leaking);
 }
 
@@ -191,7 +200,9 @@ void leak_search_release(struct leak_search *search)
 
 const char *held_memory_noun(const struct held_memory *held)
 {
-    return held->fate == FATE_LEAK ? "leak" : held->fate == FATE_ALLOCATED_ONCE ? "blocks allocated once" : "blocks freed late";
+    return held->fate == FATE_LEAK             ? "leak"
+           : held->fate == FATE_ALLOCATED_ONCE ? "blocks allocated once"
+                                               : "blocks freed late";
 }
 
 uint64_t held_memory_seed(const struct held_memory *held, const struct tool *tool)

@@ -20,7 +20,8 @@ void steps_add_boundary(struct steps *steps, uint32_t id, bool is_end, int64_t n
         span.begun_at_last_end = span.begun;
         span.ended_step = number ? number : span.step;
         *(steps->first_judged ? &steps->judged : &steps->warm_up_ends) += 1;
-        steps->could_flag = steps->first_judged && span.begun - steps->first_judged >= steps->rule.duration_steps;
+        steps->could_flag =
+            steps->first_judged && span.begun - steps->first_judged >= steps->rule.duration_steps;
     } else {
         span.begun++;
         span.step = number ? number : span.begun;

@@ -8,8 +8,14 @@
 #include "model/settings.h"
 
 /* For the settings of each analyzer that judges steps. */
-#define SKIP_STEPS_SETTING {"skip_steps", "Steps of warm-up, whose blocks are never flagged", SETTING_NUMBER, 1}
-#define DURATION_STEPS_SETTING {"duration_steps", "How many steps a block must outlive to be flagged", SETTING_NUMBER, 1}
+#define SKIP_STEPS_SETTING                                                                         \
+    {                                                                                              \
+        "skip_steps", "Steps of warm-up, whose blocks are never flagged", SETTING_NUMBER, 1        \
+    }
+#define DURATION_STEPS_SETTING                                                                     \
+    {                                                                                              \
+        "duration_steps", "How many steps a block must outlive to be flagged", SETTING_NUMBER, 1   \
+    }
 
 struct step_rule {
     int64_t skip_steps, duration_steps;
@@ -29,7 +35,7 @@ struct steps {
     struct step_rule rule;
     VEC(struct step_span) spans; /* The first is all before the first boundary. */
     uint32_t last_end_id;
-    uint32_t first_judged; /* As `begun`, or 0. */
+    uint32_t first_judged;         /* As `begun`, or 0. */
     uint32_t warm_up_ends, judged; /* Completed steps. */
     bool could_flag;               /* One was completed in which a block could be flagged. */
 };

@@ -2,7 +2,9 @@
 
 struct use_meter use_meter_start(const struct steps *steps, int64_t first_use)
 {
-    return (struct use_meter){steps, steps->spans.items, .open = {0, NUMBER_NONE, first_use, NUMBER_NONE, NUMBER_NONE}, .peak = MAX(first_use, 0)};
+    return (struct use_meter){steps, steps->spans.items,
+                              .open = {0, NUMBER_NONE, first_use, NUMBER_NONE, NUMBER_NONE},
+                              .peak = MAX(first_use, 0)};
 }
 
 static void enter_next_span(struct use_meter *meter)

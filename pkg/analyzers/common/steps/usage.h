@@ -21,10 +21,15 @@ struct use_meter {
 };
 
 /* The chart has no band from least to most, since activations would dwarf any leak. */
-#define STEP_TABLE(name, title) \
-    {name, title, "Memory in use at the end of each step, where a leak shows as a climb.", CHART_SERIES, \
-     COLUMNS({"Step", COLUMN_ID, ROLE_LABEL}, {"Start", COLUMN_BYTES}, {"End", COLUMN_BYTES, ROLE_VALUE}, {"Growth", COLUMN_BYTES}, \
-            {"Least", COLUMN_BYTES}, {"Most", COLUMN_BYTES}, {"Gap", COLUMN_PERCENT}, {"Note", COLUMN_TEXT, ROLE_MARK})}
+#define STEP_TABLE(name, title)                                                                    \
+    {                                                                                              \
+        name, title, "Memory in use at the end of each step, where a leak shows as a climb.",      \
+            CHART_SERIES,                                                                          \
+            COLUMNS({"Step", COLUMN_ID, ROLE_LABEL}, {"Start", COLUMN_BYTES},                      \
+                    {"End", COLUMN_BYTES, ROLE_VALUE}, {"Growth", COLUMN_BYTES},                   \
+                    {"Least", COLUMN_BYTES}, {"Most", COLUMN_BYTES}, {"Gap", COLUMN_PERCENT},      \
+                    {"Note", COLUMN_TEXT, ROLE_MARK})                                              \
+    }
 
 /* `first_use` is NUMBER_NONE if only the first event will tell. */
 struct use_meter use_meter_start(const struct steps *steps, int64_t first_use);

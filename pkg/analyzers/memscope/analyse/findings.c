@@ -21,7 +21,8 @@ void origin_find(struct block_origin *origin, const struct pool_scope *scope,
     struct lifetime lifetime = malloc == NO_BLOCK ? (struct lifetime){0} : scope->lifetimes[malloc];
     uint64_t seed = hash_int(held_memory_seed(held, setup->tool), scope->pool->kind);
 
-    *origin = (struct block_origin){.cause = {setup->tool, held_memory_kind(held), seed}, .relation = " in "};
+    *origin = (struct block_origin){.cause = {setup->tool, held_memory_kind(held), seed},
+                                    .relation = " in "};
     origin->name = site_attribute(site, setup->wrappers, &origin->trace, &origin->cause);
     origin->stack = trace_stack(&origin->trace, "Allocated at");
     origin->cause.stacks = &origin->stack;
@@ -63,9 +64,8 @@ void findings_add(const struct held_memory *held, const struct pool_scope *scope
     struct cause *cause = &origin.cause;
 
     origin_find(&origin, scope, held);
-    cause->title =
-        text_format(&origin.trace.arena, "%s %s%s%s", scope_pool_name(scope),
-                    held_memory_noun(held), origin.relation, origin.name);
+    cause->title = text_format(&origin.trace.arena, "%s %s%s%s", scope_pool_name(scope),
+                               held_memory_noun(held), origin.relation, origin.name);
     cause->detail = held->detail;
     cause->advice = held->advice && cause->advice ? cause->advice : held->advice;
 

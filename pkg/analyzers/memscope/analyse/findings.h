@@ -16,7 +16,8 @@ struct block_origin {
 /* Blocks with the same key have the same origin. `malloc`, like a handle, indexes the changes. */
 uint64_t origin_key(const struct pool_scope *scope, uint32_t malloc);
 /* The origin must not move until it is released. */
-void origin_find(struct block_origin *origin, const struct pool_scope *scope, const struct held_memory *held);
+void origin_find(struct block_origin *origin, const struct pool_scope *scope,
+                 const struct held_memory *held);
 void origin_release(struct block_origin *origin);
 /* The origin's name alone, as text of the source; NULL if nothing is known. */
 const char *origin_name(const struct pool_scope *scope, uint32_t malloc);

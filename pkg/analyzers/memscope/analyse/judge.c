@@ -2,14 +2,14 @@
 
 #include <inttypes.h>
 
-#include "analyzers/memscope/read/file_name.h"
 #include "analyzers/memscope/analyse/findings.h"
 #include "analyzers/memscope/analyse/leaks.h"
 #include "analyzers/memscope/analyse/marks.h"
-#include "analyzers/memscope/analyse/usage.h"
-#include "analyzers/memscope/metrics.h"
 #include "analyzers/memscope/analyse/ooms.h"
 #include "analyzers/memscope/analyse/peak.h"
+#include "analyzers/memscope/analyse/usage.h"
+#include "analyzers/memscope/metrics.h"
+#include "analyzers/memscope/read/file_name.h"
 #include "analyzers/memscope/show/pool_tables.h"
 
 enum {
@@ -125,7 +125,8 @@ static int64_t report_leaks(struct dump_analysis *dump, struct device_analysis *
         marks_report(&dump->mark_tables, device->marks, scope))
         return NUMBER_NONE;
 
-    int64_t step = pool_leaks_report(device->has_growing_pool || device->steps.judged < FEWEST_STEPS_FOR_SEGMENTS, scope);
+    int64_t step = pool_leaks_report(
+        device->has_growing_pool || device->steps.judged < FEWEST_STEPS_FOR_SEGMENTS, scope);
     device->has_growing_pool |= pool_is_of_framework(scope->pool->kind) && step != NUMBER_NONE;
     return step;
 }
@@ -156,7 +157,8 @@ static void judge_pool(struct process_analysis *analysis, struct device_analysis
     observe(&scope, dump,
             is_judged && (is_of_framework || (!device->has_framework_pool && device->number >= 0)));
     analysis->observations[index] = scope.observation;
-    scope.observation->leak_check = is_judged && !analysis->lacks_frees ? LEAK_CHECK_SEEN : LEAK_CHECK_UNSEEN;
+    scope.observation->leak_check =
+        is_judged && !analysis->lacks_frees ? LEAK_CHECK_SEEN : LEAK_CHECK_UNSEEN;
     pool_tables_start(&dump->pool_tables, &usage.meter, &scope);
     pool_tables_add(&dump->pool_tables, &usage.meter,
                     analysis->lacks_frees ? NUMBER_NONE : report_leaks(dump, device, &scope),
@@ -177,7 +179,8 @@ static void judge_device(struct process_analysis *analysis, int32_t number)
 {
     const struct dump_process *process = analysis->process;
     const struct memscope_setup *setup = &analysis->dump->events->setup;
-    struct device_analysis device = {number, timeline_steps(&analysis->timeline, number, setup->rule)};
+    struct device_analysis device = {number,
+                                     timeline_steps(&analysis->timeline, number, setup->rule)};
 
     device.has_marks = number >= 0 && marks_find(device.marks, process, number, setup);
     for (enum pool_kind kind = 0; kind < POOL_COUNT; kind++) {
@@ -218,7 +221,8 @@ static void report_coverage(const struct process_analysis *analysis)
                        "process %" PRId64 " completed %" PRId64 " step%s, too few to judge leaks; "
                        "run at least %" PRId64 " and mark them with msmemscope.step() or an MSTX "
                        "range named 'step start', or set 'mark'",
-                       pid, analysis->steps, text_plural(analysis->steps), steps_needed(events->setup.rule));
+                       pid, analysis->steps, text_plural(analysis->steps),
+                       steps_needed(events->setup.rule));
     findings_add_note("The dump has both kinds of step marker",
                       "The kind that comes first was used, and the other ignored.",
                       analysis->timeline.has_both_markers, 0, &scope);

@@ -28,20 +28,27 @@ struct flagged_list {
     int64_t leaks, others, unlisted_blocks, unlisted_bytes;
 };
 
-static struct cell origin_cell(struct flagged_list *list, const struct step_block *block, const struct pool_scope *scope)
+static struct cell origin_cell(struct flagged_list *list, const struct step_block *block,
+                               const struct pool_scope *scope)
 {
-    size_t rows = table_row_count(list->table), row = map_intern(&list->origins, block->origin, rows);
+    size_t rows = table_row_count(list->table),
+           row = map_intern(&list->origins, block->origin, rows);
 
-    return row < rows ? table_row(list->table, row)[FLAGGED_ORIGIN] : cell_text(origin_name(scope, block->handle));
+    return row < rows ? table_row(list->table, row)[FLAGGED_ORIGIN]
+                      : cell_text(origin_name(scope, block->handle));
 }
 
-static void list_block(struct flagged_list *list, const struct lasting_block *lasting, const struct pool_scope *scope)
+static void list_block(struct flagged_list *list, const struct lasting_block *lasting,
+                       const struct pool_scope *scope)
 {
-    static const char *const states[] = {[FATE_FREED_LATE] = "freed late", [FATE_NOT_DUE] = "not yet due",
-                                         [FATE_ALLOCATED_ONCE] = "allocated once", [FATE_LEAK] = "never freed"};
+    static const char *const states[] = {[FATE_FREED_LATE] = "freed late",
+                                         [FATE_NOT_DUE] = "not yet due",
+                                         [FATE_ALLOCATED_ONCE] = "allocated once",
+                                         [FATE_LEAK] = "never freed"};
     const struct change *malloc = scope_change(scope, lasting->block.handle);
 
-    source_supersede(scope->out, pool_block_key(scope->pool->device, malloc->address, lasting->birth->step));
+    source_supersede(scope->out,
+                     pool_block_key(scope->pool->device, malloc->address, lasting->birth->step));
     if ((lasting->fate == FATE_LEAK ? ++list->leaks : ++list->others) > MOST_LISTED_BLOCKS) {
         list->unlisted_blocks++;
         list->unlisted_bytes = number_add(list->unlisted_bytes, malloc->bytes);
@@ -54,7 +61,8 @@ static void list_block(struct flagged_list *list, const struct lasting_block *la
               cell_text(source_format(scope->out, "0x%" PRIx64, malloc->address)),
               cell_whole(malloc->bytes),
               cell_whole(kernels_before(&list->kernels, scope->process, malloc->id)),
-              cell_whole(lasting->birth->step), cell_text(states[lasting->fate]), origin_cell(list, &lasting->block, scope));
+              cell_whole(lasting->birth->step), cell_text(states[lasting->fate]),
+              origin_cell(list, &lasting->block, scope));
 }
 
 static void list_flagged(const struct leak_search *search, const struct pool_scope *scope)
@@ -72,7 +80,8 @@ static void list_flagged(const struct leak_search *search, const struct pool_sco
     map_release(&list.origins);
 }
 
-static void add_blocks(struct leak_search *search, bool spares_segments, const struct pool_scope *scope)
+static void add_blocks(struct leak_search *search, bool spares_segments,
+                       const struct pool_scope *scope)
 {
     VEC_EACH (const uint32_t, index, &scope->changes->order) {
         const struct lifetime *lifetime = &scope->lifetimes[*index];
@@ -81,14 +90,17 @@ static void add_blocks(struct leak_search *search, bool spares_segments, const s
             continue;
 
         const struct change *malloc = scope_change(scope, *index);
-        leak_search_add(search, (struct step_block){
-            *index, malloc->id, lifetime->is_freed ? lifetime->free_id : NEVER_FREED,
-            .may_flag = pool_is_of_framework(scope->pool->kind) && !malloc->is_shadow,
-            .is_explained = spares_segments && lifetime->is_segment,
-            .bytes = malloc->bytes,
-            .origin = origin_key(scope, *index),
-            .stack = sites_at(&scope->events->sites, malloc->site).stack_hash,
-        });
+        leak_search_add(
+            search, (struct step_block){
+                        *index,
+                        malloc->id,
+                        lifetime->is_freed ? lifetime->free_id : NEVER_FREED,
+                        .may_flag = pool_is_of_framework(scope->pool->kind) && !malloc->is_shadow,
+                        .is_explained = spares_segments && lifetime->is_segment,
+                        .bytes = malloc->bytes,
+                        .origin = origin_key(scope, *index),
+                        .stack = sites_at(&scope->events->sites, malloc->site).stack_hash,
+                    });
     }
 }
 

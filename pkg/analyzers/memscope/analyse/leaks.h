@@ -5,9 +5,9 @@
 #include "analyzers/memscope/analyse/scope.h"
 
 /*
- * Adds the findings and the table of flagged blocks. With `spares_segments`, what the driver gave to
- * a framework's pool is no growth. Returns the step with which the first leak starts that goes on
- * to the end, or NUMBER_NONE.
+ * Adds the findings and the table of flagged blocks. With `spares_segments`, what the driver gave
+ * to a framework's pool is no growth. Returns the step with which the first leak starts that goes
+ * on to the end, or NUMBER_NONE.
  */
 int64_t pool_leaks_report(bool spares_segments, const struct pool_scope *scope);
 

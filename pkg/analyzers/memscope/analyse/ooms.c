@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "analyzers/memscope/read/file_name.h"
 #include "analyzers/memscope/metrics.h"
+#include "analyzers/memscope/read/file_name.h"
 #include "analyzers/memscope/show/tables.h"
 
 /* The collector writes a snapshot where it can call Python, and then a trigger if asked to. */

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "analyzers/memscope/metrics.h"
 #include "analyzers/memscope/analyse/findings.h"
+#include "analyzers/memscope/metrics.h"
 #include "analyzers/memscope/show/tables.h"
 
 enum { MOST_TABLE_ROWS = 50 };

@@ -2,8 +2,8 @@
 #ifndef MEMGATE_ANALYZERS_MEMSCOPE_ANALYSE_SCOPE_H
 #define MEMGATE_ANALYZERS_MEMSCOPE_ANALYSE_SCOPE_H
 
-#include "analyzers/memscope/analyse/pairing.h"
 #include "analyzers/common/steps/steps.h"
+#include "analyzers/memscope/analyse/pairing.h"
 
 struct pool_scope {
     const struct events *events;

@@ -192,7 +192,8 @@ struct process_timeline timeline_of(struct dump_process *process)
     return timeline;
 }
 
-struct steps timeline_steps(const struct process_timeline *timeline, int32_t device, struct step_rule rule)
+struct steps timeline_steps(const struct process_timeline *timeline, int32_t device,
+                            struct step_rule rule)
 {
     struct steps steps = steps_start(rule);
 

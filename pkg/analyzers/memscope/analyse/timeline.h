@@ -22,7 +22,8 @@ struct process_timeline {
 /* A row that stands twice, as in joined files, counts once. */
 struct process_timeline timeline_of(struct dump_process *process);
 /* The host has no markers of its own, and follows the first device that has. */
-struct steps timeline_steps(const struct process_timeline *timeline, int32_t device, struct step_rule rule);
+struct steps timeline_steps(const struct process_timeline *timeline, int32_t device,
+                            struct step_rule rule);
 void timeline_release(struct process_timeline *timeline);
 
 #endif

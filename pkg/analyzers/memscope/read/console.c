@@ -5,8 +5,8 @@
 
 #include "analyzers/common/mention.h"
 #include "analyzers/memscope/metrics.h"
-#include "base/trend.h"
 #include "base/pattern.h"
+#include "base/trend.h"
 
 /* Ranks print at the same time, so no line is surely one device's, and the subject is the log. */
 static void note_analysis_ran(struct job_console *console, const struct tool *tool, int64_t line,

@@ -241,7 +241,7 @@ static int64_t select_number(sqlite3 *db, const char *what, const char *table, i
 }
 
 static int read_rows(sqlite3 *db, const struct dump_table *table, struct events *events,
-                       struct source *out)
+                     struct source *out)
 {
     struct table_reading reading = {table, .lock = PTHREAD_MUTEX_INITIALIZER,
                                     .changed = PTHREAD_COND_INITIALIZER, .events = events,

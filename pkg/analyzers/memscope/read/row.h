@@ -2,8 +2,8 @@
 #ifndef MEMGATE_ANALYZERS_MEMSCOPE_READ_ROW_H
 #define MEMGATE_ANALYZERS_MEMSCOPE_READ_ROW_H
 
-#include "analyzers/memscope/read/attributes.h"
 #include "analyzers/memscope/pools.h"
+#include "analyzers/memscope/read/attributes.h"
 #include "model/source.h"
 
 enum field {

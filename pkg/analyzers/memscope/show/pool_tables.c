@@ -18,7 +18,8 @@ static void add_gaps(struct pool_tables *tables, const struct use_meter *usage,
         if (step_usage_gap(step).type == CELL_EMPTY)
             continue;
         lowest = !lowest || step_usage_gap(step).real < step_usage_gap(lowest).real ? step : lowest;
-        highest = !highest || step_usage_gap(step).real > step_usage_gap(highest).real ? step : highest;
+        highest =
+            !highest || step_usage_gap(step).real > step_usage_gap(highest).real ? step : highest;
     }
     if (!lowest || !highest)
         return;
@@ -45,19 +46,21 @@ static int64_t capacity_of(const struct pool_scope *scope)
     return scope->pool->kind == POOL_PINNED ? NUMBER_NONE : capacity;
 }
 
-void pool_tables_start(struct pool_tables *tables, const struct use_meter *usage, const struct pool_scope *scope)
+void pool_tables_start(struct pool_tables *tables, const struct use_meter *usage,
+                       const struct pool_scope *scope)
 {
     if (!tables->pools)
         tables->pools = source_table(scope->out, &memscope_pool_table, NULL);
     tables->steps = NULL;
-    if (usage->completed.count && (pool_is_of_framework(scope->pool->kind) || use_meter_growth(usage, NUMBER_NONE) > 0)) {
+    if (usage->completed.count &&
+        (pool_is_of_framework(scope->pool->kind) || use_meter_growth(usage, NUMBER_NONE) > 0)) {
         tables->steps = scope_table(scope, &memscope_step_table);
         tables->steps->line = scope->observation->line;
     }
 }
 
-void pool_tables_add(struct pool_tables *tables, const struct use_meter *usage,
-                     int64_t growth_step, const struct pool_scope *scope)
+void pool_tables_add(struct pool_tables *tables, const struct use_meter *usage, int64_t growth_step,
+                     const struct pool_scope *scope)
 {
     const struct pool_changes *changes = scope->changes;
     bool is_of_framework = pool_is_of_framework(scope->pool->kind);

@@ -11,11 +11,13 @@ struct pool_tables {
     struct table *steps;        /* Of the pool at hand, or NULL. */
 };
 
-/* Call this before a pool's other tables are made, so that the overview and the chart come first. */
-void pool_tables_start(struct pool_tables *tables, const struct use_meter *usage, const struct pool_scope *scope);
+/* Call this before a pool's other tables are made, so that the overview and the chart come first.
+ */
+void pool_tables_start(struct pool_tables *tables, const struct use_meter *usage,
+                       const struct pool_scope *scope);
 /* `growth_step` is the step with which a leak starts, or NUMBER_NONE. */
-void pool_tables_add(struct pool_tables *tables, const struct use_meter *usage,
-                     int64_t growth_step, const struct pool_scope *scope);
+void pool_tables_add(struct pool_tables *tables, const struct use_meter *usage, int64_t growth_step,
+                     const struct pool_scope *scope);
 /* What msMemScope's own inefficiency analysis wrote into the dump, summed by origin. */
 void pool_tables_add_inefficiencies(const struct pool_scope *scope);
 

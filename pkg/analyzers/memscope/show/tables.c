@@ -31,7 +31,8 @@ const struct table_kind memscope_flagged_table = {
     "Blocks that outlived their step. msMemScope calls them all leaks.", CHART_NONE,
     COLUMNS(POOL_COLUMNS, [FLAGGED_ADDRESS] = {"Address", COLUMN_CODE},
             [FLAGGED_BYTES] = {"Size", COLUMN_BYTES}, [FLAGGED_KERNEL] = {"Kernel", COLUMN_ID},
-            [FLAGGED_STEP] = {"Step", COLUMN_ID}, [FLAGGED_STATE] = {"State"}, [FLAGGED_ORIGIN] = {"Origin", COLUMN_CODE})};
+            [FLAGGED_STEP] = {"Step", COLUMN_ID}, [FLAGGED_STATE] = {"State"},
+            [FLAGGED_ORIGIN] = {"Origin", COLUMN_CODE})};
 
 const struct table_kind memscope_unlisted_table = {
     "memscope.unlisted", "msMemScope unlisted blocks",

@@ -1,4 +1,4 @@
-#include "analyzers/profile/peak.h"
+#include "analyzers/common/peak.h"
 
 #include <inttypes.h>
 
@@ -70,7 +70,7 @@ static enum frame_role role_of(const struct frame *frame, struct function_name n
 
 static struct peak_frame examine(struct peak *peak)
 {
-    const char *const *wrappers = peak->context->wrappers;
+    const char *const *wrappers = peak->wrappers;
     const struct frame *frame = peak->trace.frames.items;
     struct function_name name = function_name_of(&peak->trace.arena, str_of(frame->function));
     struct cause cause = {0};
@@ -277,7 +277,7 @@ static void list_stacks(struct peak *peak, struct breakdown *breakdown)
 
 void peak_report(struct peak *peak, struct observation *observation, int64_t threshold_bytes)
 {
-    const struct metric *metric = &profile_metrics[PROFILE_PEAK_HEAP];
+    const struct metric *metric = peak->metric;
     struct breakdown functions = {
         metric, "function", BREAKDOWN_EXPLAINS,
         MAX(MIN(threshold_bytes, peak->folded_bytes), peak->unseen_bytes)};
@@ -285,8 +285,8 @@ void peak_report(struct peak *peak, struct observation *observation, int64_t thr
 
     list_largest(peak, &peak->functions, MOST_FUNCTIONS, 0, &functions);
     list_stacks(peak, &stacks);
-    observation_add_breakdown(observation, functions, peak->context->out);
-    observation_add_breakdown(observation, stacks, peak->context->out);
+    observation_add_breakdown(observation, functions, peak->out);
+    observation_add_breakdown(observation, stacks, peak->out);
 
     release_groups(&peak->functions);
     release_groups(&peak->stacks);

@@ -1,13 +1,4 @@
-#include "analyzers/profile/timeline.h"
-
-static const struct table_kind heap_table = {
-    "profile.heap",
-    "Heap over time",
-    "The useful heap of a profiled command; where samples were many, the highest of each span.",
-    CHART_SERIES,
-    COLUMNS({"Time", COLUMN_COUNT, ROLE_LABEL}, {"Heap", COLUMN_BYTES, ROLE_VALUE},
-            {"Mark", COLUMN_TEXT, ROLE_MARK}),
-};
+#include "analyzers/common/timeline.h"
 
 static struct timeline_point higher(struct timeline_point first, struct timeline_point second)
 {
@@ -39,20 +30,11 @@ void timeline_add(struct timeline *timeline, int64_t time, int64_t bytes)
     timeline->held++;
 }
 
-void timeline_report(const struct timeline *timeline, const struct observation *observation,
-                     const char *unit, struct source *out)
+void timeline_add_rows(const struct timeline *timeline, struct table *table)
 {
-    const char *name = observation->command.name ? observation->command.name : out->short_name;
     const struct timeline_point *points = timeline->points;
     size_t highest = 0;
 
-    if (timeline->count < 2)
-        return;
-
-    struct table *table =
-        source_table(out, &heap_table,
-                     source_format(out, "%s (%s, time in %s)", name, observation->method, unit));
-    table->line = observation->line;
     for (size_t i = 0; i < timeline->count; i++)
         highest = points[i].bytes > points[highest].bytes ? i : highest;
     for (size_t i = 0; i < timeline->count; i++)

@@ -7,11 +7,10 @@
  *
  * A frame is examined once, however many stacks hold it.
  */
-#ifndef MEMGATE_ANALYZERS_PROFILE_PEAK_H
-#define MEMGATE_ANALYZERS_PROFILE_PEAK_H
+#ifndef MEMGATE_ANALYZERS_COMMON_PEAK_H
+#define MEMGATE_ANALYZERS_COMMON_PEAK_H
 
 #include "analyzers/common/trace.h"
-#include "analyzers/profile/figures.h"
 
 /* The outer frames of a deeper stack are dropped; its bytes still count. */
 enum { PEAK_DEEPEST = 512 };
@@ -21,9 +20,11 @@ struct peak_groups {
     struct map index;
 };
 
-/* Start from {context}. */
+/* Start from {out, metric, wrappers}. */
 struct peak {
-    const struct profile_context *context;
+    struct source *out;
+    const struct metric *metric;
+    const char *const *wrappers; /* Or NULL. */
     struct arena arena;
     struct trace trace;
     VEC(struct peak_frame) frames;

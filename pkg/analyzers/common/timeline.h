@@ -1,6 +1,6 @@
 /* The heap over time, in a bounded number of points that keeps every high. */
-#ifndef MEMGATE_ANALYZERS_PROFILE_TIMELINE_H
-#define MEMGATE_ANALYZERS_PROFILE_TIMELINE_H
+#ifndef MEMGATE_ANALYZERS_COMMON_TIMELINE_H
+#define MEMGATE_ANALYZERS_COMMON_TIMELINE_H
 
 #include "model/source.h"
 
@@ -19,8 +19,7 @@ struct timeline {
 };
 
 void timeline_add(struct timeline *timeline, int64_t time, int64_t bytes);
-/* Adds the table, unless there are too few points to draw. `unit` is such as "ms". */
-void timeline_report(const struct timeline *timeline, const struct observation *observation,
-                     const char *unit, struct source *out);
+/* For a table with columns of time, bytes and a mark. */
+void timeline_add_rows(const struct timeline *timeline, struct table *table);
 
 #endif
