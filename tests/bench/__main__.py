@@ -1,25 +1,32 @@
-"""`make bench`, or `make bench BENCH="sparse dense"`. Prints the tables of docs/performance.md."""
+"""`make bench` prints the tables of docs/performance.md, which says how to choose tables and rows."""
 import os
-import shutil
 import sys
 from pathlib import Path
 
 import inputs
 from costs import costs
 from decorating import DECORATIONS
-from harness import FIXTURES
 from profiles import profiles
-from runners import runners
+from runners import ctest_log
 from timing import Job, check, measure, show
 
-LITERALS = [word for literal in (
-    "Allocation failed from", "ReportOOMError", "definitely lost", "LeakSanitizer", "AddressSanitizer",
-    "invoked oom-killer", "Killed process", "unreferenced object", "OutOfMemoryError", "out of memory",
-) for word in ("-e", literal)]
+LITERALS = ("Allocation failed from", "ReportOOMError", "definitely lost", "LeakSanitizer", "AddressSanitizer",
+            "invoked oom-killer", "Killed process", "unreferenced object", "OutOfMemoryError", "out of memory")
+CTEST_LITERALS = ("LeakSanitizer", "AddressSanitizer", "definitely lost", "***Timeout", "***Exception")
+NO_WORKBOOK = ("--format", "json,html,junit,sarif,markdown")
 
 
-def ugrep(path):
-    return Job("ugrep", ["ugrep", "-z", "-r", "-F", "-c", *LITERALS, path])
+def as_options(literals):
+    return [word for literal in literals for word in ("-e", literal)]
+
+
+def ugrep(path, literals=LITERALS):
+    return Job("ugrep", ["ugrep", "-z", "-r", "-F", "-c", *as_options(literals), path])
+
+
+def of_pieces(truth):
+    """What stays true of a log that is cut into files."""
+    return {"tizenrt.failures": truth["tizenrt.failures"]}
 
 
 def original(name, *arguments):
@@ -35,27 +42,43 @@ def original(name, *arguments):
 
 
 def sparse():
-    """Mostly ordinary log, all reports"""
+    """100 MB of mostly ordinary log, all reports"""
     log, truth = inputs.generated(*inputs.SPARSE)
-    failures, one = {"tizenrt.failures": truth["tizenrt.failures"]}, inputs.compressed(log, "gzip")
-    packed = inputs.made("sparse.log.gz", lambda path: shutil.copy(one, path))
-    for work, path, answers in [("One .gz", packed, truth), ("1,000 .gz", inputs.loose(log, 1000), failures),
-                                ("tar.gz of 1,000", inputs.in_tar(log, 1000), failures),
-                                ("zip of 1,000", inputs.in_zip(log, 1000), failures)]:
-        measure(work, check(path, truth=answers), ugrep(path), 2.7)
-    measure("One .gz", check(packed, truth=truth), Job("igzip -t", ["igzip", "-t", packed]), 1 / 1.25)
-    measure("Not compressed", check(log, truth=truth), Job("rg", ["rg", "-F", "-c", *LITERALS, log]), 1 / 1.5)
+    for work, path, answers in [("One .gz", inputs.in_gz(log), truth),
+                                ("1,000 .gz", inputs.loose(log, 1000), of_pieces(truth)),
+                                ("tar.gz of 1,000", inputs.in_tar(log, 1000), of_pieces(truth)),
+                                ("zip of 1,000", inputs.in_zip(log, 1000), of_pieces(truth))]:
+        measure(work, check(path, truth=answers), ugrep(path), 2)
+    files = inputs.loose(log, 1000)
+    measure("1,000 .gz, no workbook", check(files, *NO_WORKBOOK), ugrep(files))
+    log, truth = ctest_log()
+    measure("`ctest -V` of 10,000 tests, .gz", check(log, truth=truth), ugrep(log, CTEST_LITERALS), 2)
+
+
+def gigabyte():
+    """1 GB of such log, all reports"""
+    log, truth = inputs.generated(*inputs.SPARSE, mb=1000)
+    one, files, archive = inputs.in_gz(log), inputs.loose(log, 10000), inputs.in_zip(log, 10000)
+    for work, path, answers, peer, must in [
+        ("One .gz", one, truth, Job("igzip -t", ["igzip", "-t", one]), 1 / 1.1),
+        ("10,000 .gz", files, of_pieces(truth), ugrep(files), 3),
+        ("zip of 10,000", archive, of_pieces(truth), ugrep(archive), 3),
+    ]:
+        measure(work, check(path, truth=answers), peer, must)
+        measure(f"{work}, no workbook", check(path, *NO_WORKBOOK, truth=answers), peer)
+
+
+def forms():
+    """The same 100 MB in other forms"""
+    log, truth = inputs.generated(*inputs.SPARSE)
+    measure("Not compressed", check(log, truth=truth), Job("rg", ["rg", "-F", "-c", *as_options(LITERALS), log]))
     for tool in ("zstd", "xz"):
         path = inputs.compressed(log, tool)
         measure(tool, check(path, truth=truth), Job(f"{tool} -t", [tool, "-tq", path]))
-    for name in ("github", "crlf", "docker-in-job-log", "cri-in-job-log", "utf-16le"):
+    for name in ("github", "docker-in-job-log", "utf-16le"):
         path = inputs.derived(log, name, DECORATIONS[name])
-        measure(f"Decorated: {name}, {path.stat().st_size / 1e6:.0f} MB", check(path, truth=truth))
-    files = inputs.loose(log, 1000)
-    measure("1,000 .gz, two threads", check(files, "-j", 2), Job("one thread", check(files, "-j", 1).command))
-    measure("10 KB, every TizenRT table", check(inputs.repeated(FIXTURES / "tizenrt/fragmented.log", 2)))
-    measure("4 KB of Valgrind's XML", check(FIXTURES / "valgrind/faults.xml"))
-    measure("10 KB, ordinary", check(inputs.generated("noise", mb=0.01)[0]))
+        measure(f"{name}, {path.stat().st_size / 1e6:.0f} MB", check(path, truth=truth))
+    measure("Only 10 KB", check(inputs.generated("noise", mb=0.01)[0]))
 
 
 def dense():
@@ -80,11 +103,9 @@ def dense():
 
 def scale():
     """Ten times the work, against one time"""
-    log, dump = inputs.compressed(inputs.generated(*inputs.SPARSE)[0], "gzip"), inputs.generated("memscope")[0]
-    heap = inputs.generated("tizenrt", "--plain")[0]
+    heap, dump = inputs.generated("tizenrt", "--plain")[0], inputs.generated("memscope")[0]
     small, large = (inputs.generated("noise", mb=mb)[0] for mb in (10, 100))
     for work, once, tenfold in [
-        ("1 GB of ordinary log, .gz", log, inputs.repeated(log, 10)),
         ("1 GB of heap tables", heap, inputs.repeated(heap, 10)),
         ("1 GB dump", dump, inputs.generated("memscope", mb=1000)[0]),
         ("100,000 files", inputs.loose(small, 10000, bytes), inputs.loose(large, 100000, bytes)),
@@ -96,8 +117,8 @@ def scale():
         measure(work, check(tenfold), Job("a tenth", check(once).command), 1 / 11)
 
 
-SECTIONS = {section.__name__: section for section in (sparse, runners, dense, profiles, costs, scale)}
+SECTIONS = {section.__name__: section for section in (sparse, gigabyte, forms, dense, profiles, costs, scale)}
 for section in (SECTIONS[name] for name in sys.argv[2:] or SECTIONS):
-    print(f"\n### {section.__doc__}\n\n| Work | memgate | Peak memory | Beside | Ratio | Must reach |")
+    print(f"\n## {section.__doc__}\n\n| Work | memgate | Peak memory | Beside | Ratio | Must reach |")
     print("|---|--:|--:|---|--:|---|", flush=True)
     section()

@@ -68,6 +68,10 @@ def loose(log, count, pack=gz):
     return made(f"{log.name}.{count}-files", make)
 
 
+def in_gz(log):
+    return made(f"{log.name}.gz", output_of("gzip", "-c", log))
+
+
 def in_zip(log, count):
     return derived(log, f"{count}.zip", lambda data: zipped(pieces(data, count)))
 

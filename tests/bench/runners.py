@@ -3,7 +3,6 @@ import random
 
 import inputs
 from harness import leak_report
-from timing import Job, check, measure
 
 TESTS = 10000
 LEAKING_TESTS = 10
@@ -29,9 +28,6 @@ def write_ctest_log(path):
         out.write(f"\n100% tests passed, 0 tests failed out of {TESTS}\n")
 
 
-def runners():
-    """A `ctest -V` log of 10,000 tests"""
-    log = inputs.compressed(inputs.made("ctest-verbose.log", write_ctest_log), "gzip")
-    peer = Job("ugrep", ["ugrep", "-z", "-F", "-c", "-e", "LeakSanitizer", "-e", "AddressSanitizer", "-e",
-                         "definitely lost", "-e", "***Timeout", "-e", "***Exception", log])
-    measure("ctest -V, .gz", check(log, truth={"leaks.bytes": 64 * LEAKING_TESTS}), peer, 2)
+def ctest_log():
+    """Returns the log, compressed, and its true metrics."""
+    return inputs.in_gz(inputs.made("ctest-verbose.log", write_ctest_log)), {"leaks.bytes": 64 * LEAKING_TESTS}

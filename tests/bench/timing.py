@@ -1,6 +1,7 @@
 """Times commands in turns, so that a busy moment hits memgate and its peer alike."""
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -12,7 +13,9 @@ from harness import BINARY, environment
 from inputs import FOLDER
 
 OUT = FOLDER / "out"
-RUNS, SECONDS_OF_A_SLOW_RUN = 11, 2
+RUNS = int(os.environ.get("BENCH_RUNS", 11))
+ROWS = os.environ.get("BENCH_ROWS", "")
+SECONDS_OF_A_SLOW_RUN = 4
 
 
 @dataclass
@@ -56,6 +59,8 @@ def verify(job):
 
 def measure(work, ours, peer=None, must=None):
     """Prints a row. `must` is the least ratio of the peer's time to ours."""
+    if not re.search(ROWS, work):
+        return
     os.sync()
     memory, times = verify(ours), [[], []]
     for _ in range(RUNS):
