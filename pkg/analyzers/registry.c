@@ -6,6 +6,7 @@
     X(tizenrt) \
     X(singlestore) \
     X(memscope) \
+    X(torch) \
     X(valgrind) \
     X(sanitizer) \
     X(profile) \

@@ -7,6 +7,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 from decorating import DECORATIONS  # noqa: E402
 from harness import FIXTURES, ROOT, fixture_logs  # noqa: E402
 from packing import ARCHIVES, CODECS, gz, tar, zipped  # noqa: E402
+from snapshots import Recording  # noqa: E402
+from training import leaking  # noqa: E402
 
 
 def seeds():
@@ -17,6 +19,8 @@ def seeds():
     for path in FIXTURES.glob("runners/stored/*"):
         yield "runners", path.read_bytes()
         yield "scanner", path.read_bytes()
+    for protocol in (2, 4):
+        yield "torch", Recording().train(4, leaking(8)).emit("oom", 8, "attend").dumped(24, protocol)
     for index, decorate in enumerate(DECORATIONS.values()):
         yield "scanner", decorate(logs[index % len(logs)][:2000])
     for pack in [*CODECS.values(), DECORATIONS["utf-16le"]]:

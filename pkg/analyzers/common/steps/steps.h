@@ -17,6 +17,10 @@
         "duration_steps", "How many steps a block must outlive to be flagged", SETTING_NUMBER, 1   \
     }
 
+#define STEPS_OOM_ADVICE                                                                           \
+    "See what was live at the peak, and whether steps leak. If they do not, use smaller batches "  \
+    "or recompute activations."
+
 struct step_rule {
     int64_t skip_steps, duration_steps;
 };

@@ -58,8 +58,7 @@ static void add_oom(struct refusal refusal, const struct oom_scope *scope)
     const struct oom_row *row = refusal.trigger ? refusal.trigger : refusal.snapshot;
     unsigned site = row->site || !refusal.snapshot ? row->site : refusal.snapshot->site;
     struct cause cause = {setup->tool, KIND_OOM, cause_seed(setup->tool, KIND_OOM, 1),
-                          .advice = "See what was live at the peak, and whether steps leak. If "
-                                    "they do not, use smaller batches or recompute activations."};
+                          .advice = STEPS_OOM_ADVICE};
     struct trace trace = {0};
     struct buf detail = {0};
     const char *place = site_attribute(sites_at(sites, site), setup->wrappers, &trace, &cause);
