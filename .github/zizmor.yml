@@ -5,4 +5,4 @@ rules:
       policies:
         actions/*: ref-pin
   unpinned-images:
-    ignore: [ci.yml]
+    ignore: [ci.yml, release.yml]

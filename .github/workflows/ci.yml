@@ -10,7 +10,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     strategy:
       matrix:
-        os: [ubuntu-22.04, ubuntu-24.04]
+        os: [ubuntu-24.04, ubuntu-latest]
     steps:
       - uses: actions/checkout@v7
         with:
@@ -18,7 +18,7 @@ jobs:
       - run: make deps test demo
   # Formatters and linters differ between releases, so the full run has one fixed system.
   everything:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04 # Later images have no Miniconda.
     container:
       image: debian:12
       options: --cap-add SYS_ADMIN --cap-add NET_ADMIN --cap-add SYS_PTRACE --security-opt seccomp=unconfined
@@ -28,6 +28,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - run: git config --global --add safe.directory '*' && .ci/run
+      # Debian 12's ASan hangs at random under the address randomisation of newer kernels.
+      - run: git config --global --add safe.directory '*' && setarch "$(uname -m)" -R .ci/run
         env:
           CONDA: /usr/share/miniconda/bin/conda

@@ -6,25 +6,26 @@ permissions:
   contents: read
 jobs:
   package:
-    runs-on: ${{ matrix.os }}
+    runs-on: ${{ matrix.runner }}
+    container: ubuntu:${{ matrix.ubuntu }}
     strategy:
       matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+        ubuntu: ["22.04", "24.04", "26.04"]
         include:
-          # A tarball needs the glibc that it was built with or a newer one, so the oldest runners build them.
-          - {os: ubuntu-22.04, goals: deb dist}
-          - {os: ubuntu-22.04-arm, goals: deb dist}
-          - {os: ubuntu-24.04, goals: deb}
-          - {os: ubuntu-24.04-arm, goals: deb}
+          # A tarball needs the glibc that it was built with or a newer one, so the oldest system builds it.
+          - {ubuntu: "22.04", tarball: dist}
     steps:
+      - run: apt-get update && apt-get install -y git make lsb-release
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - name: The action looks for its release under the tag of its version
         run: grep -qF "MEMGATE_VERSION \"${GITHUB_REF_NAME#v}\"" pkg/base/version.h
-      - run: make deps test ${{ matrix.goals }} "DEB_REVISION=1~$(lsb_release -cs)"
+      - run: make deps test deb ${{ matrix.tarball }} "DEB_REVISION=1~$(lsb_release -cs)"
       - uses: actions/upload-artifact@v7
         with:
-          name: packages-${{ matrix.os }}
+          name: packages-${{ matrix.ubuntu }}-${{ matrix.runner }}
           path: |
             build/*.deb
             build/*.tar.gz
