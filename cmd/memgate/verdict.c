@@ -86,6 +86,10 @@ static bool judge_and_write(struct gate_call *call, struct error *err)
         call->folder.new_baseline = NULL;
     summary_build(&call->summary, run);
     call->summary.overview = overview_create(run);
+    if (!call->terms.ci.is_committed) {
+        call->summary.accept_all = call->terms.ci.job.accept_all;
+        call->summary.accept_only = call->terms.ci.job.accept_only;
+    }
     return report_folder_write(&call->folder, &call->summary, call->jobs, err) &&
            ci_plan_store(&call->terms.ci, run, err);
 }

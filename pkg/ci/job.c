@@ -75,8 +75,8 @@ static bool read_github(struct ci_job *job, struct error *err)
     job->branch = either(variable("GITHUB_BASE_REF"), variable("GITHUB_REF"));
     job->label = text_format(&job->arena, "#%s %.7s", variable("GITHUB_RUN_NUMBER"), job->commit);
     job->is_repeated = strcmp(either(variable("GITHUB_RUN_ATTEMPT"), "1"), "1") != 0;
-    job->accept_all = "run this workflow by hand on %s, with accept ticked";
-    job->accept_only = "run this workflow by hand on %s, with accept-only set to ";
+    job->accept_all = "run this workflow by hand on BRANCH, with accept ticked";
+    job->accept_only = "run this workflow by hand on BRANCH, with accept-only set to ";
 
     bool ok =
         input_read_file(&event, path, err) && json_stream_read(routes, job, buf_str(&event), err);
@@ -132,8 +132,8 @@ static bool read_gitlab(struct ci_job *job, struct error *err)
         str_starts(str_of(variable("CI_COMMIT_BEFORE_SHA")), S("0000000000000000"));
     /* No variable tells of a retry, so ask whether the branch has moved on. */
     job->is_repeated = job->event == CI_BRANCH && ci_job_would_accept() && !is_newest_commit(job);
-    job->accept_all = "run a pipeline on %s with the variable MEMGATE_ACCEPT=true";
-    job->accept_only = "run a pipeline on %s with the variable MEMGATE_ACCEPT set to ";
+    job->accept_all = "run a pipeline on BRANCH with the variable MEMGATE_ACCEPT=true";
+    job->accept_only = "run a pipeline on BRANCH with the variable MEMGATE_ACCEPT set to ";
     read_gitlab_matrix(job);
     return number_take(&id, &job->run_id) || error_set(err, "CI_PIPELINE_ID is not a number");
 }
@@ -160,8 +160,8 @@ static bool read_jenkins(struct ci_job *job, struct error *err)
     job->commit = variable("GIT_COMMIT");
     job->branch = either(variable("CHANGE_TARGET"), variable("BRANCH_NAME"));
     job->label = variable("BUILD_NUMBER");
-    job->accept_all = "build %s with the parameter MEMGATE_ACCEPT=true";
-    job->accept_only = "build %s with the parameter MEMGATE_ACCEPT set to ";
+    job->accept_all = "build BRANCH with the parameter MEMGATE_ACCEPT=true";
+    job->accept_only = "build BRANCH with the parameter MEMGATE_ACCEPT set to ";
     if (job->event == CI_BRANCH || !job->checkout)
         return true;
     job->base = either(find_merge_base(job), "");
@@ -192,13 +192,12 @@ static bool has_other_code(struct ci_job *job)
     return is_other;
 }
 
-static const char *with_branch(struct ci_job *job, const char *words)
+static const char *with_branch(struct ci_job *job, const char *first, const char *words)
 {
     str before, after;
 
-    str_cut(str_of(words), S("%s"), &before, &after);
-    return text_format(&job->arena, "%s%.*s%s%.*s",
-                       job->event == CI_REQUEST ? "merge this and " : "", STR_ARG(before),
+    str_cut(str_of(words), S("BRANCH"), &before, &after);
+    return text_format(&job->arena, "%s%.*s%s%.*s", first, STR_ARG(before),
                        either(job->branch, "this job"), STR_ARG(after));
 }
 
@@ -221,8 +220,9 @@ bool ci_job_read(struct ci_job *job, const char *checkout, struct error *err)
             return false;
         matrix_add_values(&job->matrix, str_of(variable("MEMGATE_MATRIX")));
         job->has_other_code = job->event == CI_BRANCH && *job->commit && has_other_code(job);
-        job->accept_all = with_branch(job, job->accept_all);
-        job->accept_only = with_branch(job, job->accept_only);
+        job->accept_all = with_branch(job, "", job->accept_all);
+        job->accept_only =
+            with_branch(job, job->event == CI_REQUEST ? "merge it, and " : "", job->accept_only);
         return true;
     }
     return error_set(err, "this is no job of GitHub Actions, GitLab or Jenkins: none of "

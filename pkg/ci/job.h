@@ -27,7 +27,7 @@ struct ci_job {
     /* Where the system's store does not order its files: a number that rises with each run. */
     int64_t run_id;
     bool creates_branch;
-    /* How people accept there, in words that follow "To accept, ". Names follow the second. */
+    /* How people accept there, as a clause. Fingerprints or metrics follow the second. */
     const char *accept_all, *accept_only;
 };
 

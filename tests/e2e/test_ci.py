@@ -1,6 +1,7 @@
 """What --ci decides, which is the same in every CI system. tests/clients runs the pipelines around it."""
 import hashlib
 import json
+import re
 import subprocess
 
 import pytest
@@ -78,7 +79,8 @@ def result(outcome):
 
 
 def test_only_a_branch_accepts_and_stores(repository):
-    assert result(repository.job(OLD)) == (1, False)
+    first = repository.job(OLD)
+    assert result(first) == (1, False) and re.search("Accept: .* main,? with ", first.stdout)
     assert result(repository.job(OLD, MEMGATE_ACCEPT="true")) == (0, True)
     assert [result(repository.request(log)) for log in (OLD, NEW)] == [(0, False), (1, False)]
     assert result(repository.request(NEW, MEMGATE_ACCEPT="true")) == (2, False)
