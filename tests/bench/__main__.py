@@ -9,6 +9,7 @@ from decorating import DECORATIONS
 from profiles import profiles
 from runners import ctest_log
 from timing import Job, check, measure, show
+from torch_snapshots import torch
 
 LITERALS = ("Allocation failed from", "ReportOOMError", "definitely lost", "LeakSanitizer", "AddressSanitizer",
             "invoked oom-killer", "Killed process", "unreferenced object", "OutOfMemoryError", "out of memory")
@@ -117,7 +118,7 @@ def scale():
         measure(work, check(tenfold), Job("a tenth", check(once).command), 1 / 11)
 
 
-SECTIONS = {section.__name__: section for section in (sparse, gigabyte, forms, dense, profiles, costs, scale)}
+SECTIONS = {section.__name__: section for section in (sparse, gigabyte, forms, dense, torch, profiles, costs, scale)}
 for section in (SECTIONS[name] for name in sys.argv[2:] or SECTIONS):
     print(f"\n## {section.__doc__}\n\n| Work | memgate | Peak memory | Beside | Ratio | Must reach |")
     print("|---|--:|--:|---|--:|---|", flush=True)

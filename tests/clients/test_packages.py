@@ -39,8 +39,15 @@ def test_it_runs_without_its_checkout(installed, run, tmp_path, prefix):
 
 def test_the_package_names_its_libraries(installed, run):
     depends = run("dpkg-deb", "-f", installed / "memgate.deb", "Depends")
-    assert all(name in depends for name in ("libarchive13", "libxlsxwriter", "libxml2")) and "isal" not in depends
+    assert all(name in depends for name in ("libarchive13", "libxlsxwriter", "libxml2", "liblsan0"))
+    assert "isal" not in depends
     run("apt-get", "install", "--simulate", installed / "memgate.deb")
+
+
+def test_an_installed_memgate_takes_the_systems_libraries(installed, run):
+    needed = run("readelf", "-d", installed / "stage/opt/memgate/bin/memgate")
+    assert all(f"[{name}.so" in needed for name in ("libarchive", "libxml2", "libyajl", "libzstd", "libsqlite3"))
+    assert "RPATH" not in needed and "RUNPATH" not in needed
 
 
 def test_flags_are_honoured_and_uninstall_leaves_no_file(installed, run):

@@ -13,18 +13,20 @@ chmod -R u=rwX,go=rX root
 # dpkg-shlibdeps runs only beside a control file.
 echo 'Source: memgate' >debian/control
 depends=$(dpkg-shlibdeps -O root/usr/bin/memgate)
+# `memgate run` loads liblsan into other programs, so the linker does not know of it.
 cat >root/DEBIAN/control <<END
 Package: memgate
 Version: $2
 Architecture: $(dpkg --print-architecture)
 Maintainer: $3
 Installed-Size: $(du -sk root/usr | cut -f1)
-Depends: ${depends#shlibs:Depends=}
+Depends: ${depends#shlibs:Depends=}, liblsan0
 Section: devel
 Priority: optional
 Description: memory gate for continuous integration
- Reads the logs of Valgrind, sanitizers, the Linux kernel, language runtimes,
- TizenRT, SingleStore and msMemScope, and fails on new leaks, memory errors and
- out-of-memory failures. Writes JUnit XML, HTML and xlsx reports.
+ Records a test run, or reads the logs of Valgrind, sanitizers, the Linux
+ kernel, language runtimes, PyTorch, TizenRT, SingleStore and msMemScope. Fails
+ on new leaks, memory errors and out-of-memory failures, and writes JUnit XML,
+ HTML and xlsx reports.
 END
 dpkg-deb --root-owner-group --build root ..

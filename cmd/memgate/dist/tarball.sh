@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Usage: tarball.sh FOLDER TARBALL FILE...
-# Adds to the memgate that is installed in FOLDER every shared library that it loads, but glibc's,
-# and packs it. The notices cover those libraries and each FILE, whose code is in the program itself.
+# Usage: tarball.sh FOLDER TARBALL LIBLSAN FILE...
+# Adds to the memgate that is installed in FOLDER the leak checker for `memgate run`, and every shared
+# library that either loads, but glibc's. Then packs it. The notices cover those libraries and each FILE,
+# whose code is in the program itself.
 set -euo pipefail
 umask 022
-folder=$1 tarball=$2
-shift 2
+folder=$1 tarball=$2 liblsan=$3
+shift 3
 carried=("$@")
 docs=$folder/share/doc/memgate
 
@@ -18,8 +19,9 @@ package_of() {
 }
 
 mkdir -p "$folder/lib/memgate" "$docs/notices"
-libraries=$(env -u LD_LIBRARY_PATH -u LD_PRELOAD ldd "$folder/bin/memgate" | awk '$2 == "=>" { print $3 }')
-for library in $libraries; do
+libraries=$(env -u LD_LIBRARY_PATH -u LD_PRELOAD ldd "$folder/bin/memgate" "$liblsan" |
+    awk '$2 == "=>" && !seen[$1]++ { print $3 }')
+for library in "$liblsan" $libraries; do
     package=$(package_of "$library")
     [[ $package != libc6:* ]] || continue
     cp -L "$library" "$folder/lib/memgate"
