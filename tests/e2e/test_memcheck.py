@@ -193,7 +193,8 @@ def test_the_policy_narrows_leaks_and_names_wrappers(memgate):
      "    #0 0x2  (/app/libshop.so.1+0x2)\n", ["Double-free in libshop.so"], ["truncated"]),
     ("a.c:1:2: runtime error: shift\nSUMMARY: UndefinedBehaviorSanitizer: undefined-behavior a.c:1:2\n", [], []),
     ('if "==1==ERROR: AddressSanitizer: SEGV" in log:\ngrep "ERROR: LeakSanitizer:" *.log\n', [], []),
-    ("==7== Helgrind, a thread error detector\n==7== Possible data race\n==7==    at 0x1: f (a.c:1)\n", [], []),
+    ("==7== Helgrind, a thread error detector\n==7== Possible data race\n==7==    at 0x1: f (a.c:1)\n", [],
+     ["truncated"]),
     ("**7** new/new[] failed and should throw an exception, but Valgrind\n**7**    cannot throw exceptions\n"
      "==7==    at 0x1: operator new[](unsigned long) (vg_replace_malloc.c:1)\n==7==    by 0x2: load() (a.cc:1)\n",
      ["Out of memory in load"], []),

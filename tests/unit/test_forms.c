@@ -1,4 +1,4 @@
-/* Each row of the table of known messages: its example is read, and the manual lists it. */
+/* Each row of the table of known messages: its example is read, and the manual lists its family. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -80,21 +80,36 @@ static void test_each_example_has_its_own_trigger_and_pattern(void **state)
     }
 }
 
-static void test_the_manual_lists_every_row(void **state)
+/* The manual has the first few forms of a family, and those that name a runtime or a cause. */
+static void add_manual_row(struct buf *list, size_t *number)
+{
+    enum { FIRST_FEW = 2 };
+    const struct family *family = known_form(*number)->family;
+    const char *reason = NULL;
+
+    buf_printf(list, "| %s | ", family->title);
+    for (size_t i = 0; known_form(*number) && known_form(*number)->family == family; i++) {
+        const struct form *form = known_form((*number)++);
+        bool is_other = form->reason && !str_eq(str_of(form->reason), str_of(reason));
+        const char *quote = strchr(form->example, '`') ? "``" : "`";
+
+        if (i < FIRST_FEW || is_other)
+            buf_printf(list, "%s%s%.*s%s", i ? "<br>" : "", quote,
+                       STR_ARG(str_trim(str_of(form->example))), quote);
+        reason = form->reason;
+    }
+    buf_add(list, S(" |\n"));
+}
+
+static void test_the_manual_lists_every_family(void **state)
 {
     struct buf manual = {0}, list = {0};
     struct error err;
 
     (void)state;
-    buf_add(&list, S("| Finding | Message |\n|---|---|\n"));
-    for (size_t number = 0; number < known_form_count(); number++) {
-        const struct form *form = known_form(number);
-        bool is_first = !number || known_form(number - 1)->family != form->family;
-        const char *quote = strchr(form->example, '`') ? "``" : "`";
-
-        buf_printf(&list, "| %s | %s%.*s%s |\n", is_first ? form->family->title : "", quote,
-                   STR_ARG(str_trim(str_of(form->example))), quote);
-    }
+    buf_add(&list, S("| Finding | Messages |\n|---|---|\n"));
+    for (size_t number = 0; number < known_form_count();)
+        add_manual_row(&list, &number);
     assert_true(input_read_file(&manual, "docs/messages.md", &err));
     if (!str_contains(buf_str(&manual), buf_str(&list))) {
         fputs(buf_cstr(&list), stdout);
@@ -109,7 +124,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_each_example_has_its_own_trigger_and_pattern),
         cmocka_unit_test(test_each_example_is_one_finding_unless_it_is_quoted),
-        cmocka_unit_test(test_the_manual_lists_every_row),
+        cmocka_unit_test(test_the_manual_lists_every_family),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -65,7 +65,8 @@ static enum frame_role role_of(const struct frame *frame, struct function_name n
     /* The templates of an installed library are compiled into the project, but are not its code. */
     if (str_starts(file, S("/usr/include/")) || str_starts(file, S("/usr/local/include/")))
         return MIN(role, FRAME_LIBRARY);
-    return role;
+    /* Each of these stacks allocates, so a wrapper needs no other proof than its name. */
+    return function_take_allocator(&name.bare) ? MIN(role, FRAME_ALLOCATOR) : role;
 }
 
 static struct peak_frame examine(struct peak *peak)
@@ -123,6 +124,23 @@ static bool add_to_group(struct peak_groups *groups, uint64_t key, struct peak_s
     return true;
 }
 
+/* The innermost frame of the most telling role. */
+static size_t blamed_in(const struct peak *peak, const uint32_t *path, size_t depth,
+                        enum frame_role *best)
+{
+    size_t blamed = 0;
+
+    for (size_t i = 0; i < depth && *best < FRAME_PROJECT; i++) {
+        const struct peak_frame *frame = &peak->frames.items[path[i]];
+
+        if (frame->place && frame->role > *best) {
+            *best = frame->role;
+            blamed = i;
+        }
+    }
+    return blamed;
+}
+
 void peak_add(struct peak *peak, const uint32_t *path, size_t depth, int64_t bytes, bool is_folded)
 {
     struct peak_stack stack = {peak->paths.count, .bytes = bytes};
@@ -131,17 +149,18 @@ void peak_add(struct peak *peak, const uint32_t *path, size_t depth, int64_t byt
 
     if (bytes <= 0)
         return;
-    for (size_t i = 0; i < MIN(depth, PEAK_DEEPEST); i++) {
+    depth = MIN(depth, PEAK_DEEPEST);
+
+    size_t blamed = blamed_in(peak, path, depth, &best);
+    stack.blamed = depth ? path[blamed] : 0;
+    /* What the blamed function calls, such as std::allocator, would only hide it. */
+    for (size_t i = best < FRAME_LIBRARY ? 0 : blamed; i < depth; i++) {
         const struct peak_frame *frame = &peak->frames.items[path[i]];
 
         if (!frame->place)
             continue;
         vec_push(&peak->paths, path[i]);
         key = hash_int(key, frame->key);
-        if (frame->role > best) {
-            best = frame->role;
-            stack.blamed = path[i];
-        }
         if (!strcmp(frame->place, "main"))
             break;
     }

@@ -101,12 +101,12 @@ static void add_tasks(struct kills *kills, const struct victim *victim, struct b
         source_format(out, "Kill of %.*s (%" PRId64 ")", STR_ARG(victim->name), victim->pid));
 
     table->line = invocation->line;
-    table->repeat = kills->task_tables++ >= FEATURED_TASK_TABLES;
     vec_sort(&invocation->tasks, largest_first);
     invocation->tasks.count = MIN(invocation->tasks.count, LARGEST_TASKS);
     VEC_EACH (const struct kernel_task, task, &invocation->tasks) {
         int64_t resident = number_multiply(task->resident_pages, page);
 
+        table->weight = number_add(table->weight, resident);
         TABLE_ROW(table, cell_text(source_text(out, str_of(task->name))), cell_whole(task->pid),
                   cell_whole(resident), cell_whole(number_multiply(task->virtual_pages, page)));
         if (task == invocation->tasks.items && task->pid != victim->pid)
@@ -346,5 +346,6 @@ void kills_finish(struct kills *kills, struct source *out)
                        "the log ends within a report of the OOM killer, before its kill line; "
                        "capture the kernel's log again");
     end_invocation(kills, out);
+    tables_feature_heaviest(out->tables.items, out->tables.count, &task_table, FEATURED_TASK_TABLES);
     map_release(&kills->seen);
 }

@@ -11,7 +11,6 @@ struct kills {
     struct invocation invocation;
     struct table *table;
     struct map seen;
-    size_t task_tables;
 };
 
 /* Returns whether the message is part of a report. */

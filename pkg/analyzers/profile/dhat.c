@@ -32,6 +32,7 @@ struct dhat {
     str mode, command;
     struct dhat_totals totals;
     bool lacks_figure;
+    bool lacks_lifetimes; /* Then it knows neither the peak nor what was left at exit. */
     /* The frames come after the stacks that index them. */
     VEC(struct dhat_stack) stacks;
     VEC(uint32_t) paths;
@@ -47,6 +48,12 @@ static bool take_version(void *state, const struct json *value)
 static bool take_pid(void *state, const struct json *value)
 {
     json_whole(value, &((struct dhat *)state)->totals.pid);
+    return true;
+}
+
+static bool take_lifetimes(void *state, const struct json *value)
+{
+    ((struct dhat *)state)->lacks_lifetimes = value->kind == JSON_IS_FLAG && !value->text.len;
     return true;
 }
 
@@ -92,6 +99,8 @@ static bool take_point(void *state, const struct json *point)
 
     add_figure(dhat, point, "tb", &dhat->totals.allocated_bytes);
     add_figure(dhat, point, "tbk", &dhat->totals.allocations);
+    if (dhat->lacks_lifetimes)
+        return true;
     add_figure(dhat, point, "eb", &dhat->totals.unfreed_bytes);
     stack.bytes = add_figure(dhat, point, "gb", &dhat->totals.peak_bytes);
     if (stack.bytes <= 0)
@@ -117,7 +126,8 @@ static void *dhat_open(const struct profile_context *context, int64_t line)
 {
     static const struct json_route routes[] = {{"dhatFileVersion", take_version},
                                                {"mode", take_mode},
-                                               {"cmd", take_command},
+                                               {"bklt", take_lifetimes},
+{"cmd", take_command},
                                                {"pid", take_pid},
                                                {"pps[]", take_point},
                                                {"ftbl[]", take_frame},
@@ -189,13 +199,16 @@ static void report(struct dhat *dhat, bool is_whole)
         profile_report_damage(out, dhat->line, WHAT, "a stack lacks a figure or a frame");
     } else {
         dhat->totals.pid = is_rust ? 0 : MAX(dhat->totals.pid, 1);
+        if (dhat->lacks_lifetimes)
+            dhat->totals.peak_bytes = dhat->totals.unfreed_bytes = NUMBER_NONE;
 
         struct observation *observation =
             profile_observe(dhat->context, dhat_method(&dhat->totals), dhat->command, dhat->line);
         observation->end = END_PASSED;
         dhat_totals_measure(&dhat->totals, observation);
         source_supersede(out, dhat_totals_key(&dhat->totals));
-        add_breakdowns(dhat, observation);
+        if (!dhat->lacks_lifetimes)
+            add_breakdowns(dhat, observation);
     }
 }
 

@@ -14,6 +14,7 @@ struct time_report {
     struct buf command;
     int64_t signal;
     int64_t resident_bytes, status; /* Or NUMBER_NONE. */
+    int64_t short_status; /* In the default form, which gives it first, and only if it is not 0. */
     bool is_unfiltered;             /* It has lines that a grep for the memory would drop. */
 };
 
@@ -183,6 +184,14 @@ static void read_trigger(struct gnu_time *time, const struct profile_context *co
 
         report = report ? report : begin_report(time, context, line, S(""));
         report->resident_bytes = number_multiply(number, KIB);
+    } else if (find_words(line, S("avgtext+"), &rest) &&
+               pattern_take(&rest, "%davgdata %gmaxresident)k", NULL, &number)) {
+        /* "0.31user 0.02system 0:00.34elapsed 99%CPU (0avgtext+0avgdata 5120maxresident)k" */
+        struct time_report *report = begin_report(time, context, line, S(""));
+
+        report->resident_bytes = number_multiply(number, KIB);
+        rest = line->previous(line);
+        pattern_find(&rest, "Command exited with non-zero status %d", &report->short_status);
     } else if (str_cut(line->text, S("Command terminated by signal "), NULL, &rest) &&
                pattern_take(&rest, "%d %$", &time->signal)) {
         time->signal_line = line->number;
@@ -203,6 +212,11 @@ static void read_other_line(struct gnu_time *time, const struct profile_context 
     } else if (pattern_find(&rest, "Exit status: %d %$", &status) &&
                (report = awaiting_status(time, line->origin))) {
         report->status = status;
+        end_report(time, report, context);
+    } else if (pattern_find(&rest, "minor)pagefaults %dswaps", NULL) &&
+               (report = awaiting_status(time, line->origin))) {
+        /* With this line, no filter has dropped the one that tells of a failure. */
+        report->status = report->short_status;
         end_report(time, report, context);
     }
 }

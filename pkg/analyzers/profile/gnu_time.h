@@ -1,4 +1,4 @@
-/* The reports of GNU `time -v`, anywhere in a log. */
+/* The reports of GNU time, with -v or in its default form, anywhere in a log. */
 #ifndef MEMGATE_ANALYZERS_PROFILE_GNU_TIME_H
 #define MEMGATE_ANALYZERS_PROFILE_GNU_TIME_H
 
@@ -6,7 +6,7 @@
 #include "analyzers/profile/figures.h"
 
 #define GNU_TIME_TRIGGERS                                                                          \
-    "Command terminated by signal", "Command being timed: ", "Maximum resident set size (k"
+    "Command terminated by signal", "Command being timed: ", "Maximum resident set size (k", "maxresident)k"
 
 /* Zero is empty. */
 struct gnu_time {

@@ -89,8 +89,8 @@ static bool is_pytest_summary(str lead)
 
 static enum form_role role_of(const struct form_match *match)
 {
-    if (match->form->family->is_signature)
-        return FORM_FAILURE;
+    if (match->form->family->is_signature || match->form->role == FORM_TOTAL)
+        return match->form->role;
     if (is_pytest_summary(match->lead))
         return FORM_SUMMARY;
     /* Android's crash report repeats the last words of the process. */
@@ -106,6 +106,7 @@ struct incident incident_of(const struct form_match *match, size_t number, const
         role_of(match),
         {line->number},
         .bytes = match->bytes,
+        .count = match->count,
         .writer = line->origin,
         .identity = match->id.len ? hash_str(hash_str(0, str_of(family->title)), match->id) : 0,
         .test = source_test_of(source, line->origin),
@@ -131,7 +132,7 @@ struct incident incident_of(const struct form_match *match, size_t number, const
     if (family->killed || family->is_signature)
         record_add_detail(&incident.record, str_head(match->rest, LONGEST_QUOTE));
     if (family->stack)
-        record_open_stack(&incident.record, "Failed at");
+        record_open_stack(&incident.record, family->kind == KIND_LEAK ? "Allocated at" : "Failed at");
     if (match->file.len)
         trace_add(&incident.record.traces[0], S(""), match->file, match->file_line, S(""));
     incident.teller = hash_int(incident.teller, line->origin);
@@ -147,7 +148,7 @@ static struct measure measure_of(const struct incident *incident, const struct t
         return (struct measure){0};
     if (kind == KIND_LEAK)
         return (struct measure){&tool->metrics[RUNTIME_LEAKED], incident->bytes};
-    return (struct measure){&tool->metrics[kind == KIND_OOM ? RUNTIME_OOMS : RUNTIME_ERRORS], 1};
+    return (struct measure){&tool->metrics[kind == KIND_OOM ? RUNTIME_OOMS : RUNTIME_ERRORS], incident->count};
 }
 
 /* A signature has no stack, and its site is all the place there is. */
@@ -178,7 +179,7 @@ void incident_report(struct incident *incident, struct incident_reporter *report
 
     struct occurrence occurrence = {
         {reporter->tool, family->kind, .advice = family->advice},
-        .count = 1,
+        .count = incident->count,
         .bytes = incident->bytes == NUMBER_OVERFLOW ? 0 : MAX(incident->bytes, 0),
         .adds = {measure_of(incident, reporter->tool)},
         .identity = incident->identity,
@@ -205,6 +206,8 @@ void incident_report(struct incident *incident, struct incident_reporter *report
         torch_add_row(&reporter->torch_table, incident->record.line, buf_str(&incident->reason),
                       &incident->torch, out);
     }
+    if (incident->is_outermost_first)
+        trace_reverse(&incident->record.traces[0]);
     if (family->stack == STACK_JAVA)
         surefire_join_copies(&occurrence, buf_str(&what), out);
     if (family->is_signature)

@@ -19,6 +19,7 @@ struct incident {
     struct record record;
     struct buf reason, site;
     int64_t bytes; /* Or NUMBER_NONE. */
+    int64_t count; /* 1, but for a total. */
     struct torch_figures torch;
     struct kill_report kill; /* If its family is of something killed. */
     uint64_t writer, identity, superseded_by;
@@ -32,7 +33,7 @@ struct incident {
     int64_t last_line;
     enum sequel sequel; /* What is still to come of the same failure. */
     const char *excuse; /* Why it is only a note, as the start of its title; or NULL. */
-    bool is_cause, is_fatal;
+    bool is_cause, is_fatal, is_outermost_first;
     bool is_in_span; /* Of --since and --until; the caller sets it. */
 };
 

@@ -107,6 +107,22 @@ static bool is_stated(const struct form *form, str text, str lead, str message, 
     return (form->lead == LEAD_ANY || is_joined || is_label(lead)) && !mention_only(text, message);
 }
 
+/* compute-sanitizer groups digits as its locale does, and no count of bytes has a fraction. */
+static bool read_dotted(str text, int64_t *number)
+{
+    int64_t group;
+
+    if (!number_take(&text, number))
+        return false;
+    for (str digits; str_take(&text, S(".")); text = str_skip(text, 3)) {
+        digits = str_head(text, 3);
+        if (digits.len < 3 || !number_take(&digits, &group) || digits.len)
+            return false;
+        *number = number_add(number_multiply(*number, 1000), group);
+    }
+    return !text.len;
+}
+
 static int64_t size_of(str text)
 {
     uint64_t hex;
@@ -117,12 +133,13 @@ static int64_t size_of(str text)
         return NUMBER_OVERFLOW;
     if (str_take(&text, S("0x")) && number_take_hex(&text, &hex))
         return (int64_t)MIN(hex, (uint64_t)NUMBER_OVERFLOW);
-    return units_take_bytes(&text, &bytes) ? bytes : NUMBER_NONE;
+    return read_dotted(text, &bytes) || units_take_bytes(&text, &bytes) ? bytes : NUMBER_NONE;
 }
 
 static void read_groups(const struct compiled_form *entry, struct form_match *match)
 {
-    str file_line = regex_group(entry->regex, "line");
+    str file_line = regex_group(entry->regex, "line"), count = regex_group(entry->regex, "count");
+    int64_t more_bytes = size_of(regex_group(entry->regex, "more_bytes"));
 
     match->bytes = size_of(str_trim(regex_group(entry->regex, "bytes")));
     match->site = regex_group(entry->regex, "site");
@@ -134,6 +151,10 @@ static void read_groups(const struct compiled_form *entry, struct form_match *ma
     match->victim = regex_group(entry->regex, "victim");
     match->file = regex_group(entry->regex, "file");
     number_take(&file_line, &match->file_line);
+    if (count.len)
+        match->count = MAX(size_of(count), 0);
+    if (more_bytes > 0)
+        match->bytes = number_add(match->bytes, more_bytes);
 }
 
 static enum regex_result find(const struct compiled_form *entry, str text, size_t from,
@@ -176,7 +197,7 @@ static bool match_text(struct compiled_form *entry, str line, size_t skipped, bo
                                          str_skip(text, start),
                                          str_head(text, start),
                                          str_of(entry->form.reason),
-                                         .bytes = NUMBER_NONE};
+                                         .bytes = NUMBER_NONE, .count = 1};
             if (entry->regex)
                 read_groups(entry, match);
             return true;

@@ -13,7 +13,7 @@ struct form_match {
     const struct form *form; /* Lives as long as the matcher. */
     str message, rest;       /* `rest` runs from the message to the end of the line. */
     str lead, reason, site, id, victim, file;
-    int64_t bytes, file_line; /* `bytes` may be NUMBER_NONE. */
+    int64_t bytes, count, file_line; /* `bytes` may be NUMBER_NONE. */
 };
 
 /* Start from {settings}. */

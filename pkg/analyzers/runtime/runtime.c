@@ -1,8 +1,10 @@
 /* Failures that are one line and perhaps a stack: those of forms/, and the policy's signatures. */
 #include "analyzers/common/line_time.h"
+#include "analyzers/runtime/body.h"
 #include "analyzers/runtime/frames.h"
 #include "analyzers/runtime/repeats.h"
 #include "analyzers/runtime/terminate.h"
+#include "analyzers/runtime/totals.h"
 #include "analyzers/runtime/tracebacks.h"
 #include "base/hash.h"
 #include "base/pattern.h"
@@ -21,6 +23,8 @@ struct runtime_state {
     struct tracebacks tracebacks;
     struct incident latest; /* Held back while its frames may follow. */
     struct frame_reader frames;
+    struct body_reader body;
+    struct totals totals;
     struct repeats repeats;
     struct terminate_reader terminate;
     VEC(uint32_t) candidates;
@@ -62,12 +66,20 @@ static bool read_java_remark(struct incident *incident, str text, struct source 
     return true;
 }
 
+static void end_incident(struct runtime_state *state, struct source *out)
+{
+    totals_add(&state->totals, &state->latest);
+    if (state->latest.role == FORM_TOTAL)
+        incident_release(&state->latest);
+    repeats_add(&state->repeats, &state->latest, out);
+}
+
 static void start_incident(struct runtime_state *state, const struct form_match *match,
                            size_t number, const struct line *line, struct source *out)
 {
     enum stack_style style = match->form->family->stack;
 
-    repeats_add(&state->repeats, &state->latest, out);
+    end_incident(state, out);
     state->latest = incident_of(match, number, line, out);
     state->latest.is_in_span = line_is_in_span(line, state->span);
     if (style == STACK_PYTHON && !match->file.len)
@@ -75,6 +87,7 @@ static void start_incident(struct runtime_state *state, const struct form_match 
     if (style == STACK_JAVA && str_starts(line->text, S("#")))
         read_java_remark(&state->latest, line->previous(line), out);
     frames_start(&state->frames, style);
+    body_start(&state->body, match->form->family->body);
 }
 
 static bool read_failures(struct runtime_state *state, const struct line *line, struct source *out)
@@ -111,6 +124,8 @@ static bool read_frame(struct runtime_state *state, const struct line *line, str
         (state->frames.style == STACK_JAVA && !count &&
          read_java_remark(incident, line->text, out)))
         return false;
+    if (state->frames.style == STACK_BODY)
+        return body_read(&state->body, incident, line->text);
     frames_read(&state->frames, trace, line->text);
     /* Python's other threads may stand before the one that aborted. */
     if (trace->frames.count == count)
@@ -142,8 +157,10 @@ static void on_finish(void *context, struct source *out)
 {
     struct runtime_state *state = context;
 
-    repeats_add(&state->repeats, &state->latest, out);
+    end_incident(state, out);
     repeats_finish(&state->repeats, out);
+    totals_finish(&state->totals, &state->repeats.reporter, out);
+    body_release(&state->body);
     terminate_finish(&state->terminate, out);
     tracebacks_release(&state->tracebacks);
     matcher_release(&state->matcher);
@@ -155,16 +172,16 @@ static const struct metric metrics[] = {
     [RUNTIME_OOMS] = {"runtime.oom_events", "Out-of-memory failures", UNIT_COUNT, COMBINE_SUM,
                       KIND_OOM},
     [RUNTIME_ERRORS] = {"runtime.errors",
-                        "Aborts for a corrupt heap or stack, and signatures' errors", UNIT_COUNT,
+                        "Aborts for a corrupt heap or stack, and errors of other checkers and signatures", UNIT_COUNT,
                         COMBINE_SUM, KIND_ERROR},
-    [RUNTIME_LEAKED] = {"runtime.leaked_bytes", "Leaks that signatures match", UNIT_BYTES,
+    [RUNTIME_LEAKED] = {"runtime.leaked_bytes", "Leaks of other checkers and signatures", UNIT_BYTES,
                         COMBINE_SUM, KIND_LEAK},
     {0},
 };
 
 const struct analyzer runtime_analyzer = {
     .tool = {"runtime", "Runtime",
-             "out-of-memory failures and heap aborts of runtimes, compilers and job runners",
+             "the memory failures of runtimes, compilers, job runners, boards and other checkers",
              metrics, settings, .silent_when_healthy = true},
     .triggers = triggers,
     .more_triggers = matcher_trigger,

@@ -3,13 +3,23 @@
 #include "base/number.h"
 #include "base/pattern.h"
 
+/* Gives what stands before `opening` and a path such as "C:\Program Files (x86)\a.dll". */
+static bool cut_at_drive(str text, str opening, str *before)
+{
+    if (!str_cut(text, S(":\\"), before, NULL) || !before->len)
+        return false;
+    before->len--;
+    return str_take_suffix(before, opening);
+}
+
 /* "(/usr/lib/libfoo.so+0x146e5)", "(<unknown module>)" or "(??)", but not a list of arguments. */
 static bool take_module(str *text, str *module)
 {
     str before, inside;
 
     if (!str_ends(*text, S(")")) ||
-        (!str_cut(*text, S(" (/"), &before, NULL) && !str_cut_last(*text, S(" ("), &before, NULL)))
+        (!str_cut(*text, S(" (/"), &before, NULL) && !cut_at_drive(*text, S(" ("), &before) &&
+         !str_cut_last(*text, S(" ("), &before, NULL)))
         return false;
     inside = str_skip(*text, before.len + 2);
     if (!str_cut_last(inside, S("+0x"), module, NULL) && !str_starts(inside, S("<unknown")) &&
@@ -48,13 +58,13 @@ bool printed_frame_take_line(str *place, int64_t *line)
     return true;
 }
 
-/* "/src/my project/parse.cc:41:7". Both a function and a path can hold blanks. */
+/* "/src/my project/parse.cc:41:7", or addr2line's "parse.cc:?". A function can hold blanks too. */
 static void take_file(str *text, struct printed_frame *frame)
 {
     str before, rest = *text;
-    bool has_line = printed_frame_take_line(&rest, &frame->line);
+    bool has_line = str_take_suffix(&rest, S(":?")) || printed_frame_take_line(&rest, &frame->line);
 
-    if (!str_cut(rest, S(" /"), &before, NULL) && !str_cut_last(rest, S(" "), &before, NULL))
+    if (!str_cut(rest, S(" /"), &before, NULL) && !cut_at_drive(rest, S(" "), &before) && !str_cut_last(rest, S(" "), &before, NULL))
         return;
     rest = str_skip(rest, before.len + 1);
     if (!has_line && (!before.len || !str_contains(rest, S(".")) || str_ends(rest, S(")"))) &&

@@ -166,7 +166,7 @@ static bool end_process(struct documents *documents, bool is_closed)
 static void open_document(struct documents *documents, int64_t line)
 {
     end_process(documents, false);
-    documents->elements.is_other_tool = false;
+    documents->elements.is_other_tool = documents->elements.finds_races = false;
     documents->last_ended = NULL;
     vec_push(&documents->unclosed, (struct open_document){line});
     start_parser(documents);
@@ -233,6 +233,18 @@ static bool add_unescaped(struct buf *chunk, str text)
     return true;
 }
 
+/* Valgrind 3.26.0 does not close this part of its summary when nothing is still reachable. */
+static void close_reachable(struct documents *documents, str text)
+{
+    if (str_eq(text, S("<still_reachable>"))) {
+        documents->is_in_reachable = true;
+    } else if (documents->is_in_reachable && !str_starts(text, S("<b"))) {
+        documents->is_in_reachable = false;
+        if (str_starts(text, S("<suppressed>")))
+            buf_add(&documents->chunk, S("</still_reachable>"));
+    }
+}
+
 static void add_text(struct documents *documents, str text, int64_t line)
 {
     /* Damage costs the rest of its chunk, so each record gets one of its own. */
@@ -252,6 +264,8 @@ static void add_text(struct documents *documents, str text, int64_t line)
     }
     if (!documents->frame_start && add_unescaped(&documents->chunk, text))
         return;
+
+    close_reachable(documents, text);
 
     size_t start = documents->chunk.len;
     buf_add(&documents->chunk, text);

@@ -18,7 +18,7 @@ struct open_document {
 struct documents {
     struct elements elements;
     VEC(struct open_document) unclosed;
-    bool has_any, is_tentative, is_damaged;
+    bool has_any, is_tentative, is_damaged, is_in_reachable;
     struct observation *last_ended; /* Of the processes that share the document at hand. */
     bool had_death;                 /* One of those was killed. */
     struct buf chunk;

@@ -77,6 +77,8 @@ static void end_record(struct elements *elements, enum tag tag)
         process_add_signal(&elements->process, &elements->record);
     else if (is_failed_new(buf_str(&elements->what)))
         process_add_failed_new(&elements->process, &elements->record);
+    else if (elements->finds_races)
+        process_add_race(&elements->process, &elements->record, buf_str(&elements->what));
     else if (read_loss(elements, &loss))
         process_add_leak(&elements->process, &elements->record, &loss);
     else
@@ -120,6 +122,7 @@ static void open_summary(struct elements *elements)
 {
     process_open_summary(&elements->process, elements->line);
     elements->run.has_summary = true;
+    elements->process.check.hides_possible = elements->unshown >> LOSS_POSSIBLE & 1;
 }
 
 static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
@@ -177,7 +180,7 @@ static void end_in_record(struct elements *elements, enum tag tag, enum tag pare
     } else if (tag == TAG_KIND) {
         buf_set(&elements->kind, text);
         elements->next_title = str_starts(text, S("Leak_")) ? "Allocated at" : elements->next_title;
-    } else if (tag == TAG_WHAT || (tag == TAG_TEXT && parent == TAG_XWHAT)) {
+    } else if ((tag == TAG_WHAT && parent == TAG_ERROR) || (tag == TAG_TEXT && parent == TAG_XWHAT)) {
         buf_set(&elements->what, text);
         str_cut(text, S(" in loss record"), &text, NULL);
         record_add_detail(&elements->record, text);
@@ -220,6 +223,7 @@ static void read_state(struct elements *elements, str state)
     if (elements->is_other_tool)
         return;
     process_observe(&elements->process, elements->line);
+    elements->process.finds_races = elements->finds_races;
     elements->run.has_started |= str_eq(state, S("RUNNING"));
     if (str_eq(state, S("FINISHED"))) {
         /* Any check so far was one in mid-run. */
@@ -250,7 +254,8 @@ static void end_elsewhere(struct elements *elements, enum tag tag, enum tag pare
         elements->unshown = 0;
         elements->has_xtree = false;
     } else if (tag == TAG_TOOL) {
-        elements->is_other_tool = !str_eq(text, S("memcheck"));
+        elements->finds_races = str_eq(text, S("helgrind")) || str_eq(text, S("drd"));
+        elements->is_other_tool = !elements->finds_races && !str_eq(text, S("memcheck"));
         if (!elements->is_other_tool)
             process_observe(process, elements->line);
     } else if (tag == TAG_PID) {
@@ -377,6 +382,8 @@ void elements_end_last_check(struct elements *elements)
     unsigned unshown = elements->has_xtree ? 1U << LOSS_DEFINITE : elements->unshown;
     int64_t line = elements->run.finish_line;
 
+    if (elements->finds_races)
+        return;
     for (enum loss loss = 0; loss < LOSS_COUNT && !elements->run.has_summary; loss++) {
         if (unshown >> loss & 1)
             process_hide(process, loss, line);

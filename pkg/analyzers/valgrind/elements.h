@@ -25,7 +25,7 @@ struct elements {
     struct source *out;
     struct memcheck_process process;
     struct xml_run run;
-    bool is_other_tool, has_protocol, has_xtree;
+    bool is_other_tool, finds_races, has_protocol, has_xtree;
     struct buf arguments;
     uint64_t command;
     unsigned unshown; /* A bit for each loss that Valgrind's options leave out. */

@@ -1,6 +1,9 @@
 #include "analyzers/valgrind/process.h"
 
+#include "base/hash.h"
 #include "base/pattern.h"
+
+#define CONFLICT_TITLE "Conflicts with"
 
 const char *const loss_words[LOSS_COUNT] = {"definitely lost", "indirectly lost", "possibly lost",
                                             "still reachable"};
@@ -54,6 +57,11 @@ bool is_error_headline(str words)
     return false;
 }
 
+bool is_race_headline(str words)
+{
+    return str_starts(words, S("Possible data race")) || str_starts(words, S("Conflicting "));
+}
+
 bool is_failed_new(str words)
 {
     return str_starts(words, S("new/new[] ")) && str_contains(words, S("failed and should throw"));
@@ -61,6 +69,8 @@ bool is_failed_new(str words)
 
 const char *stack_title_for(str words)
 {
+    if (str_starts(words, S("This conflicts")))
+        return CONFLICT_TITLE;
     if (str_ends(words, S("free'd")))
         return "Freed at";
     if (str_contains(words, S("alloc'd")))
@@ -199,6 +209,29 @@ void process_add_error(struct memcheck_process *process, struct record *record, 
     *record = empty;
 }
 
+void process_add_race(struct memcheck_process *process, struct record *record, str what)
+{
+    const char *const *wrappers = process->log->wrappers;
+    struct occurrence occurrence = {.count = 1};
+    bool is_order = str_contains(what, S("lock order")) || str_starts(what, S("Observed "));
+    str title = is_race_headline(what) ? S("Data race")
+                : is_order             ? S("Lock-order inversion")
+                                       : S("Misuse of threads");
+
+    process->finds_races = true;
+    process->log->errors++;
+    if (record->stack_count > 1 && str_eq(str_of(record->titles[1]), S(CONFLICT_TITLE)))
+        record_order_pair(record, wrappers);
+    if (process->log->fails_on_races) {
+        occurrence.cause.kind = KIND_ERROR;
+        occurrence.adds[0] = (struct measure){&valgrind_analyzer.tool.metrics[VALGRIND_ERRORS], 1};
+    }
+    /* Timing decides how often a race is reported. */
+    if (map_add(&process->races,
+                hash_str(record->key ? record->key : record_site(record->traces, wrappers), title)))
+        report(process, record, title, occurrence);
+}
+
 void process_add_signal(struct memcheck_process *process, struct record *record)
 {
     const char *name = strstr(buf_cstr(&record->detail), "SIG");
@@ -305,7 +338,9 @@ void process_end_check(struct memcheck_process *process)
     for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
         struct amount listed = check->listed[loss], summary = check->summary[loss];
 
-        if (summary.bytes > listed.bytes)
+        if (summary.bytes && !listed.bytes && loss == LOSS_POSSIBLE && check->hides_possible)
+            process_hide(process, loss, check->line);
+        else if (summary.bytes > listed.bytes)
             add_unlisted(process, loss, amount_beyond(summary, listed));
         process->lost_bytes[loss] =
             number_add(replaces ? 0 : process->lost_bytes[loss], MAX(summary.bytes, listed.bytes));
@@ -352,8 +387,10 @@ struct observation *process_close(struct memcheck_process *process, enum report_
     struct observation *observation = process->observation;
 
     process_end_check(process);
-    if (observation) {
+    if (observation)
         set_end(process, end);
+    if (observation && !process->finds_races) {
+        log->has_memcheck = true;
         if (!log->table)
             log->table = source_table(log->out, &process_table, NULL);
         TABLE_ROW(log->table, cell_whole(process->pid ? process->pid : NUMBER_NONE),
@@ -363,6 +400,7 @@ struct observation *process_close(struct memcheck_process *process, enum report_
                   cell_whole(process->lost_bytes[LOSS_POSSIBLE]),
                   cell_whole(process->lost_bytes[LOSS_REACHABLE]));
     }
+    map_release(&process->races);
     rechecks_release(&process->rechecks);
     record_release(&process->last_error);
     buf_release(&process->last_error_kind);

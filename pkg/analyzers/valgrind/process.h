@@ -29,6 +29,8 @@ struct memcheck_log {
     struct source *out;
     const char *const *wrappers;
     bool is_leak[LOSS_COUNT]; /* The policy can turn a kind of loss into notes. */
+    bool fails_on_races;
+    bool has_memcheck;
     int64_t last_id, errors;
     int64_t running; /* Processes whose banner has come, and not yet their end. */
     struct table *table;
@@ -38,6 +40,7 @@ struct leak_check {
     int64_t id; /* 0 while none is open. */
     int64_t line, last_record, record_count;
     bool is_ending, has_summary;
+    bool hides_possible; /* Valgrind was told to list no block that is possibly lost. */
     struct amount listed[LOSS_COUNT], summary[LOSS_COUNT];
     int64_t indirect_record_bytes;
 };
@@ -57,6 +60,8 @@ struct memcheck_process {
     struct command_name command;
     bool is_one_process; /* Its start was seen, so its lines are not those of a reused PID. */
     bool is_forked;      /* Its end says nothing about the command. */
+    bool finds_races;    /* It runs under Helgrind or DRD, which check no leaks. */
+    struct map races;    /* Those that it has shown. */
     bool was_checked, had_losses, hides_leaks, met_unknown_instruction, ran_out;
     /* Held back until what follows shows whether it was fatal. */
     struct record last_error;
@@ -78,6 +83,8 @@ bool loss_record_read(struct loss_record *record, str text);
 bool take_figure(str *text, int64_t *value);
 /* Whether the words are those of one of the common errors. */
 bool is_error_headline(str words);
+/* The same for a data race. */
+bool is_race_headline(str words);
 /* Valgrind cannot throw bad_alloc, and ends the program with these words. */
 bool is_failed_new(str words);
 /* Of a stack after the first, from the words before it. */
@@ -86,10 +93,12 @@ const char *stack_title_for(str words);
 struct observation *process_observe(struct memcheck_process *process, int64_t line);
 /* Needs `program`. */
 void process_name(struct memcheck_process *process, str arguments);
-/* These four may empty the record. */
+/* These five may empty the record. */
 void process_add_leak(struct memcheck_process *process, struct record *record,
                       const struct loss_record *lost);
 void process_add_error(struct memcheck_process *process, struct record *record, str what);
+/* For any record of Helgrind or DRD. */
+void process_add_race(struct memcheck_process *process, struct record *record, str what);
 void process_add_signal(struct memcheck_process *process, struct record *record);
 void process_add_failed_new(struct memcheck_process *process, struct record *record);
 /* For --exit-on-first-error. Close the process with REPORT_CUT. */

@@ -23,24 +23,37 @@ static bool starts_with_any(str text, const char *const *words)
 /* Any other words with a stack are an error, so that a newer Valgrind cannot slip one past. */
 static bool is_error(str headline, bool has_stack)
 {
-    /* The last are Helgrind's and DRD's, which print no banner with -q. */
-    static const char *const others[] = {"Warning",
-                                         "WARNING",
-                                         "Open ",
-                                         "valgrind:",
-                                         "(action ",
-                                         "Thread #",
-                                         "Locks held",
-                                         "Possible data race",
-                                         "This conflicts",
-                                         "Conflicting ",
-                                         "Other segment",
-                                         "Observed (incorrect)",
-                                         "Required order",
-                                         "More than ",
-                                         NULL};
+    /* The last only explain a record of Helgrind or DRD. */
+    static const char *const others[] = {"Warning",        "WARNING",       "valgrind:",
+                                         "(action ",       "More than ",    "Lock at ",
+                                         "This conflicts", "Other segment", "Required order",
+                                         "Address 0x",     NULL};
 
-    return is_error_headline(headline) || (has_stack && !starts_with_any(headline, others));
+    return is_error_headline(headline) ||
+           (has_stack && !starts_with_any(headline, others) &&
+            !str_ends(headline, S(" was created")) && !str_ends(headline, S("observed at:")));
+}
+
+/* With -q, no banner says that Helgrind or DRD is the tool. */
+static bool is_of_threads(const struct text_writer *writer, str headline)
+{
+    static const char *const words[] = {"Thread #",          "Observed (incorrect)", "Mutex ",
+                                        "Recursive locking", "Destroying locked",    NULL};
+
+    return writer->process.finds_races || is_race_headline(headline) ||
+           starts_with_any(headline, words);
+}
+
+static void add_error(struct text_writer *writer, str headline)
+{
+    if (str_starts(headline, S("Open "))) {
+        if (!writer->ignores_descriptors)
+            process_add_error(&writer->process, &writer->record, headline);
+    } else if (is_of_threads(writer, headline)) {
+        process_add_race(&writer->process, &writer->record, headline);
+    } else {
+        process_add_error(&writer->process, &writer->record, headline);
+    }
 }
 
 static void end_record(const struct text_position *at)
@@ -60,10 +73,8 @@ static void end_record(const struct text_position *at)
         process_add_failed_new(&writer->process, record);
     else if (str_starts(headline, S("Process terminating")))
         process_add_signal(&writer->process, record);
-    else if (is_error(headline, record->stack_count) ||
-             (writer->counts_descriptors && record->stack_count &&
-              str_starts(headline, S("Open "))))
-        process_add_error(&writer->process, record, headline);
+    else if (is_error(headline, record->stack_count))
+        add_error(writer, headline);
     record_clear(record);
 }
 
@@ -91,17 +102,19 @@ static void end_run(const struct text_position *at, enum report_end end)
     *writer = (struct text_writer){{at->log}, .pid = writer->pid, .test = writer->test};
 }
 
-static void read_banner(const struct text_position *at, bool is_memcheck)
+static void read_banner(const struct text_position *at, str banner)
 {
     struct text_writer *writer = at->writer, before = *writer;
+    bool is_checker = str_contains(banner, S(" error detector"));
 
     end_run(at, REPORT_QUIET);
-    if (is_memcheck)
+    if (is_checker)
         process_observe(&writer->process, at->line);
-    writer->is_other_tool = !is_memcheck;
-    writer->process.is_one_process = is_memcheck;
-    writer->banner_line = is_memcheck ? at->line : 0;
-    at->log->running += is_memcheck;
+    writer->is_other_tool = !is_checker;
+    writer->process.finds_races = str_contains(banner, S(" thread error"));
+    writer->process.is_one_process = is_checker;
+    writer->banner_line = is_checker ? at->line : 0;
+    at->log->running += is_checker;
     writer->abandoned_line = before.banner_line;
     writer->abandoned_command = before.command;
 }
@@ -216,8 +229,8 @@ static bool read_heading(const struct text_position *at, str text)
     if (str_take(&text, S("Command: "))) {
         read_command(at, text);
     } else if (pattern_take(&text, "Using Valgrind-%g.%g", &major, &minor)) {
-        /* From 3.24 on, --track-fds reports errors, in XML too. */
-        writer->counts_descriptors = major > 3 || minor >= 24;
+        /* Before 3.24, what --track-fds finds is no error, and is not in the XML. */
+        writer->ignores_descriptors = major == 3 && minor < 24;
     } else if (pattern_take(&text, "Parent PID: %d", &writer->process.parent_pid)) {
         writer->has_own_file = writer->banner_line;
     } else if (str_starts(text, S("HEAP SUMMARY:"))) {
@@ -227,6 +240,10 @@ static bool read_heading(const struct text_position *at, str text)
     } else if (str_starts(text, S("LEAK SUMMARY:")) ||
                str_starts(text, S("All heap blocks were freed"))) {
         process_open_summary(&writer->process, at->line);
+        /* A whole report of a full check lists each kind of loss that was asked for. */
+        writer->process.check.hides_possible = writer->banner_line && writer->heap_summary_line;
+    } else if (str_starts(text, S("Rerun with --leak-check=full"))) {
+        writer->process.check.hides_possible = false;
     } else if (pattern_take(&text, "ERROR SUMMARY: %g errors from %g contexts", NULL, &contexts)) {
         read_ending(at, contexts);
         return true;
@@ -251,6 +268,17 @@ static void report_stop(struct source *out, int64_t line, str words)
                    STR_ARG(str_head(str_trim(words), 200)));
 }
 
+/* Helgrind's report of a race has blank lines, and words that are not indented. */
+static bool continues_race(struct text_writer *writer, str text)
+{
+    if (!writer->record.line || !is_race_headline(buf_str(&writer->headline)))
+        return false;
+    if (str_starts(text, S("This conflicts")))
+        writer->next_title = stack_title_for(text);
+    return str_starts(text, S("This conflicts")) || str_starts(text, S("Locks held")) ||
+           (!str_trim(text).len && writer->record.stack_count == 1);
+}
+
 static void read_message(const struct text_position *at, str text)
 {
     struct text_writer *writer = at->writer;
@@ -260,7 +288,7 @@ static void read_message(const struct text_position *at, str text)
         pattern_take(&(str){text.ptr, text.len}, "%s, a thread error detector", NULL) ||
         str_starts(text, S("DHAT, a dynamic heap")) ||
         pattern_take(&(str){text.ptr, text.len}, "%s, a%sprofiler%$", NULL, NULL)) {
-        read_banner(at, *text.ptr == 'M' && text.ptr[1] == 'e');
+        read_banner(at, text);
         return;
     }
     if (!writer->is_other_tool &&
@@ -270,7 +298,7 @@ static void read_message(const struct text_position *at, str text)
     /* This one can stand between a fatal signal and its stack. */
     if (str_starts(text, S("Stack overflow in thread")))
         return;
-    if (writer->is_other_tool ||
+    if (writer->is_other_tool || continues_race(writer, text) ||
         (is_indented && (read_frame(writer, text) || read_total(at, text))))
         return;
     if (is_indented) {

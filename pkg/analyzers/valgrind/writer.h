@@ -18,7 +18,7 @@ struct text_writer {
     int64_t abandoned_line;
     uint64_t command, abandoned_command;
     const struct test_try *test; /* In whose output its last line was. */
-    bool counts_descriptors, is_other_tool, is_repeat, has_ended, has_own_file;
+    bool ignores_descriptors, is_other_tool, is_repeat, has_ended, has_own_file;
 };
 
 void writer_read(struct text_writer *writer, str text, int64_t line);

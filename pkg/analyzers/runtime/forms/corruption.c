@@ -49,6 +49,8 @@ static const struct form forms[] = {
      "Scudo ERROR: invalid chunk state when deallocating address 0x7b10"},
     {&heap, "to free invalid pointer", "tcmalloc\\.cc:\\d+\\] (?<reason>Attempt to free invalid pointer)", LEAD_ANY, FORM_FATAL,
      "src/tcmalloc.cc:333] Attempt to free invalid pointer 0x5600"},
+    {&heap, "CORRUPTION DETECTED: ", "HEAP CORRUPTION DETECTED: (?<reason>\\w+ \\w+ block) ?\\(#\\d+\\) at 0x", LEAD_LABEL,
+     FORM_FAILURE, "HEAP CORRUPTION DETECTED: after Normal block (#152) at 0x00ED6040."},
 
     {&overflow, " detected ***",
      "\\*\\*\\* (?<reason>stack smashing|buffer overflow) detected \\*\\*\\*(?:: |\\s*$)", LEAD_ANY, FORM_FATAL,

@@ -16,7 +16,22 @@ enum stack_style {
     STACK_JAVA,
     STACK_DOTNET,
     STACK_GO,
-    STACK_RUST
+    STACK_RUST,
+    STACK_BODY, /* As the family's `body` says, or only a frame in the message. */
+};
+
+enum body_role {
+    BODY_FRAME,  /* With any of the groups `function`, `file`, `line` and `module`. */
+    BODY_CALLEE, /* The same, in a stack that is printed outermost first. */
+    BODY_PLACE,  /* Right below the message or a frame, it is where that is. */
+    BODY_BLOCK,  /* Its `bytes` add to the size. */
+    BODY_OTHER,
+};
+
+/* A line below a message. Of a list, which ends with a zero, the first that matches counts. */
+struct body_form {
+    enum body_role role;
+    const char *pattern;
 };
 
 /* How far a line can be from the failure that it repeats. Each rank prints a whole traceback. */
@@ -32,6 +47,8 @@ struct family {
     bool spans_writers; /* So does another rank, worker or daemon. */
     enum killed killed;
     bool is_signature;
+    const struct body_form *body;   /* Or NULL. */
+    const struct family *totals[2]; /* Those whose FORM_TOTAL counts it too. */
 };
 
 /* What may stand before the message on its line. A mere mention never counts. */
@@ -47,6 +64,7 @@ enum form_role {
     FORM_FATAL,   /* It ends its process. */
     FORM_ECHO,    /* It counts only if no other line within LINES_FAR tells of the failure. */
     FORM_SUMMARY, /* A runner's last word on one test; counts if no failure above is left for it. */
+    FORM_TOTAL,   /* A checker's sum; its `bytes` or `count` counts less what the records show. */
 };
 
 struct form {
@@ -54,8 +72,8 @@ struct form {
     const char *text; /* The trigger. */
     /*
      * PCRE2, matching from the message's first byte. The group `reason` or `site` joins the title;
-     * `bytes` is a size; `file` and `line` are a frame; equal `id`s are one event in any log.
-     * `victim` names what was killed, as the path of its cgroup does.
+     * `bytes` with `more_bytes` is a size; `file` and `line` are a frame; equal `id`s are one event
+     * in any log. `victim` names what was killed, as the path of its cgroup does.
      */
     const char *pattern;
     enum lead lead;

@@ -14,7 +14,7 @@ static const struct form forms[] = {
     {&gpu, "ErrorMemoryAllocation",
      "(?:code=2\\(|(?i:error|failed)\\b.{0,120}?[:(] ?)(?:cuda|hip)ErrorMemoryAllocation\\b", LEAD_ANY, FORM_FAILURE,
      "CUDA error at fill.cu:41 code=2(cudaErrorMemoryAllocation)"},
-    {&gpu, "ErrorMemoryAllocation", "cudaErrorMemoryAllocation:? out of memory", LEAD_ANY, FORM_FAILURE,
+    {&gpu, "ErrorMemoryAllocation", "cudaErrorMemoryAllocation(?::? | \\(error 2\\) due to \")out of memory", LEAD_ANY, FORM_FAILURE,
      "CUDARuntimeError: cudaErrorMemoryAllocation: out of memory"},
     {&gpu, "hipErrorOutOfMemory", "hipErrorOutOfMemory(?:" END "|[: ]+out of memory| \\(2\\))", LEAD_NO_LIST, FORM_FAILURE,
      "HIP error: hipErrorOutOfMemory"},

@@ -39,7 +39,10 @@ static const struct form forms[] = {
      "Handler failed; nested exception is java.lang.OutOfMemoryError: Java heap space"},
     {&jvm, "OutOfMemoryError", "^OutOfMemoryError: " JAVA_REASON STOP, LEAD_ANY, FORM_FATAL,
      "OutOfMemoryError: Metaspace"},
-    {&jvm, " OutOfMemory ", "^\\[ERROR\\] +\\S.*? OutOfMemory (?:" JAVA_REASON "|[\\w.])", LEAD_ANY, FORM_SUMMARY,
+    /* Surefire's summary. A console may garble its "»", and releases before 2.20 print no level. */
+    {&jvm, " OutOfMemory",
+     "^(?:\\[ERROR\\] +\\S.*?| *(?:\\[\\w+\\] +)?(?:Run \\d+: )?[\\w$]+[.>]\\S+ [\\x80-\\xFF?]{1,4}(?= ))"
+     " OutOfMemory(?: " JAVA_REASON "| [\\w.]|\\.{0,3}$)", LEAD_ANY, FORM_SUMMARY,
      "[ERROR]   CacheTest.fills:12 » OutOfMemory Java heap space"},
     {&jvm, "Java heap space", JAVA_REASON "(?:: failed reallocation.*)?" BUILD_TOOL_END, LEAD_LABEL, FORM_ECHO,
      "[ERROR] Java heap space -> [Help 1]"},

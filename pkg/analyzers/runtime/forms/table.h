@@ -18,6 +18,6 @@ struct form_table {
 };
 
 extern const struct form_table training_forms, jvm_forms, language_forms, gpu_forms, system_forms,
-    corruption_forms;
+    corruption_forms, board_forms, checker_forms;
 
 #endif

@@ -1,0 +1,141 @@
+"""The checkers in the table of known messages, Helgrind and DRD, and whose frames are blamed."""
+import pytest
+
+from harness import fixture, leak_report
+from programs import build, output
+
+
+def found(outcome):
+    """The bytes and the blamed line of each finding that is no note."""
+    return {it["title"]: (it["bytes"], it.get("blame", {}).get("line", 0))
+            for it in outcome.findings if it["kind"] != "note"}
+
+
+@pytest.mark.parametrize("name, expected", [
+    ("compute-sanitizer", {"compute-sanitizer found an error (Invalid __global__ write) in put": (0, 12),
+                           "compute-sanitizer found a leak in Rows::reserve": (1024, 0)}),
+    ("mssanitizer", {"mssanitizer found an error (out of bounds) in fill.cpp": (0, 12),
+                     "mssanitizer found a leak in rows.cpp": (100, 14)}),
+    ("dr-memory", {"Dr. Memory found an error (UNADDRESSABLE ACCESS beyond heap bounds) in Rows::put": (0, 20),
+                   "Dr. Memory found a leak in Rows::grow": (32, 12),
+                   "Dr. Memory counts leaks that it does not list": (32, 0)}),
+    ("macos-leaks", {"macOS's leaks found a leak in rows_new": (2112, 12)}),
+    ("miri", {"Miri found a leak in rows::load": (24, 12),
+              "Miri found undefined behaviour (memory access failed) in rows::read": (0, 30)}),
+    ("cpputest", {"CppUTest found an error (Deallocating non-allocated memory) in rows_test.cpp": (0, 11),
+                  "CppUTest found an error (Allocation/deallocation type mismatch) in rows_test.cpp": (0, 10),
+                  "CppUTest found an error (Memory corruption) in rows_test.cpp": (0, 9),
+                  "CppUTest found a leak in rows_test.cpp": (34, 7)}),
+])
+def test_each_record_counts_once_with_its_size_and_place(memgate, name, expected):
+    assert found(memgate.check_text(fixture(f"runtime/{name}.log"))) == expected
+
+
+@pytest.mark.parametrize("log, expected", [
+    ("C:\\my project\\rows.c(12) : {7} client block at 0x003E18D0, subtype c0, 24 bytes long.\n",
+     {"MSVC's debug heap found a leak in rows.c": (24, 12)}),
+    ("========= Leaked 1.048.576 bytes at 0x7f00\n========= LEAK SUMMARY: 1.048.576 bytes leaked in 1 allocations\n",
+     {"compute-sanitizer found a leak": (1048576, 0)}),
+    ("[00:00:01.000,000] <err> os: >>> ZEPHYR FATAL ERROR 2: Stack overflow on CPU 0\n"
+     "[00:00:01.000,000] <err> os: Current thread: 0x20000100 (sensor)\n",
+     {"A board's stack overflowed in sensor": (0, 0)}),
+    ("  RowsTest.big:4->fill:9 » OutOfMemory Java heap space\n", {"JVM ran out of memory (Java heap space)": (0, 0)}),
+    ("[INFO]   Run 1: RowsTest.big ? OutOfMemory\n", {"JVM ran out of memory": (0, 0)}),
+    ("[ERROR]   RowsTest.big » OutOfMemory\n", {"JVM ran out of memory": (0, 0)}),
+])
+def test_other_forms(memgate, log, expected):
+    assert found(memgate.check_text(log)) == expected
+
+
+def test_a_summary_counts_the_errors_that_were_not_printed(memgate):
+    log = fixture("runtime/compute-sanitizer.log").decode().replace("3 errors", "13 errors")
+    log += "========= ERROR SUMMARY: 10 errors were not printed. Use --print-limit option to adjust\n"
+    assert memgate.check_text(log).metrics["errors.count"] == 11
+
+
+def test_a_checkers_leak_is_known_again_at_another_address_and_may_not_grow(memgate):
+    log = fixture("runtime/macos-leaks.log").decode()
+    memgate.check_text(log, "--accept", out="base")
+    assert memgate.check_text(log.replace("0x1", "0x2"), "-b", "base/results.json").status == 0
+    grown = log.replace("[2048]", "[4096]").replace("2112", "4160")
+    assert list(memgate.check_text(grown, "-b", "base/results.json").statuses.values()) == ["grown"]
+
+
+def test_clean_runs_and_mentions_pass(memgate):
+    outcome = memgate.check_text("""\
++ compute-sanitizer --leak-check full ./rows && drmemory -- rows.exe && leaks --atExit -- ./rows
+========= COMPUTE-SANITIZER
+========= LEAK SUMMARY: 0 bytes leaked in 0 allocations
+========= ERROR SUMMARY: 0 errors
+[mssanitizer] Sanitizer finished on kernel fill. No error detected.
+~~Dr.M~~ NO ERRORS FOUND:
+~~Dr.M~~       0 unique,     0 total unaddressable access(es)
+~~Dr.M~~       0 unique,     0 total,      0 byte(s) of leak(s)
+Potential Error #1: UNINITIALIZED READ: reading register eax
+Error #2: REACHABLE LEAK 8 direct bytes 0x10-0x18 + 0 indirect bytes
+Process 4100: 0 leaks for 0 total leaked bytes.
+HEAD is now at 1f2e3d4 Fix CORRUPT HEAP: Bad tail at 0x3ffb0010
+Miri says error: Undefined Behavior: when a pointer dangles, and CppUTest says Memory leak(s) found.
+grep -q "Detected memory leaks!" out.txt
+>>> ZEPHYR FATAL ERROR 3: Kernel oops on CPU 0
+  RowsTest.big throws OutOfMemory when full
+""")
+    assert (outcome.status, outcome.findings) == (0, [])
+
+
+@pytest.mark.parametrize("options", [["--tool=helgrind"], ["--tool=helgrind", "-q"], ["--tool=drd", "-q"],
+                                     ["--tool=helgrind", "--xml=yes", "--xml-fd=2"],
+                                     ["--tool=drd", "--xml=yes", "--xml-fd=2"]], ids=" ".join)
+def test_races_are_notes_unless_the_policy_fails_on_them(memgate, options):
+    log = output("valgrind", *options, build("threads.c", "-pthread"))
+    outcome = memgate.check_text(log)
+    assert (outcome.status, sorted(outcome.statuses)) == (0, ["Data race in bump", "Misuse of threads in main"])
+    assert "valgrind.definitely_lost_bytes" not in outcome.metrics
+    memgate.write("memgate.yml", "analyzers: {valgrind: {fail_on: [race]}}\n")
+    outcome = memgate.check_text(log)
+    assert (outcome.status, outcome.metrics["errors.count"], outcome.problems) == (1, 2, [])
+
+
+def test_a_quiet_valgrind_fails_an_open_descriptor(memgate):
+    log = output("valgrind", "-q", "--track-fds=yes", build("threads.c", "-pthread"))
+    assert memgate.check_text(log).titles == ["Open file descriptor in open_rows"]
+
+
+@pytest.mark.parametrize("closing, status", [("", 0), ("==7== Rerun with --leak-check=full to see details\n", 1)])
+def test_possible_losses_that_a_full_check_hides_are_a_note(memgate, closing, status):
+    log = ("==7== Memcheck, a memory error detector\n==7== HEAP SUMMARY:\n==7== LEAK SUMMARY:\n"
+           f"==7==      possibly lost: 48 bytes in 1 blocks\n{closing}==7== ERROR SUMMARY: 1 errors from 1 contexts\n")
+    assert memgate.check_text(log).status == status
+
+
+@pytest.mark.parametrize("free, blamed", [("yaml_free", "drop"), ("list_free", "list_free")])
+def test_a_free_is_passed_over_only_beside_its_malloc(memgate, free, blamed):
+    log = ("==7== Invalid free() / delete / delete[] / realloc()\n==7==    at 0x1: free (vg_replace_malloc.c:872)\n"
+           f"==7==    by 0x2: {free} (api.c:53)\n==7==    by 0x3: drop (parser.c:9)\n"
+           "==7==  Block was alloc'd at\n==7==    at 0x4: malloc (vg_replace_malloc.c:381)\n"
+           "==7==    by 0x5: yaml_malloc (api.c:33)\n==7== \n")
+    assert memgate.check_text(log).titles == [f"Invalid free() in {blamed}"]
+
+
+@pytest.mark.parametrize("place, blame", [
+    ("Rows::add(int, int) D:\\my project\\rows.cpp:17:3", {"file": "D:\\my project\\rows.cpp", "line": 17}),
+    ("Rows::add(int, int) (C:\\Program Files (x86)\\rows.dll+0x10)", {"module": "C:\\Program Files (x86)\\rows.dll"}),
+    ("Rows::add(int, int) rows.cc:?", {"file": "rows.cc"}),
+])
+def test_a_place_may_have_blanks_or_no_line(memgate, place, blame):
+    (finding,) = memgate.check_text(leak_report(f=1).replace("f src/app.c:4", place)).findings
+    assert finding["blame"] == {"function": "Rows::add(int, int)"} | blame
+
+
+SHORT_TIME = ("0.31user 0.02system 0:00.34elapsed 99%CPU (0avgtext+0avgdata 5120maxresident)k\n"
+              "0inputs+0outputs (0major+71minor)pagefaults 0swaps\n")
+
+
+@pytest.mark.parametrize("log, status, outcome", [
+    (SHORT_TIME, 0, "finished"), ("Command terminated by signal 9\n" + SHORT_TIME, 3, "cut short"),
+    ("Command exited with non-zero status 127\n" + SHORT_TIME, 3, "cut short"),
+    (SHORT_TIME.splitlines()[0], 0, "unknown")])
+def test_gnu_times_default_form(memgate, log, status, outcome):
+    checked = memgate.check_text(log)
+    assert (checked.status, checked.subjects) == (status, {"test.log": outcome})
+    assert checked.metrics["profile.peak_rss_bytes"] == 5120 * 1024
