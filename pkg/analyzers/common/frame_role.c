@@ -246,10 +246,11 @@ static bool is_rust_library(const struct frame *frame, struct function_name name
 static bool is_system_call(str function, str file)
 {
     static const char *const calls[] = {
-        "read",   "write",    "writev",  "open",    "open64",  "close",   "ioctl",        "send",
-        "sendto", "sendmsg",  "recv",    "connect", "bind",    "poll",    "select",       "pwrite",
-        "execve", "openat",   "creat",   "pread",   "accept",  "accept4", "pipe",         "dup2",
-        "fcntl",  "recvfrom", "recvmsg", "readv",   "mkstemp", "tmpfile", "epoll_create", "eventfd", "shm_open", "mkostemp", NULL};
+        "read",    "write",   "writev",       "open",    "open64",   "close",    "ioctl",
+        "send",    "sendto",  "sendmsg",      "recv",    "connect",  "bind",     "poll",
+        "select",  "pwrite",  "execve",       "openat",  "creat",    "pread",    "accept",
+        "accept4", "pipe",    "dup2",         "fcntl",   "recvfrom", "recvmsg",  "readv",
+        "mkstemp", "tmpfile", "epoll_create", "eventfd", "shm_open", "mkostemp", NULL};
 
     return is_listed(function, calls) && str_take(&file, function) &&
            (str_eq(file, S(".c")) || str_eq(file, S("64.c")));

@@ -346,6 +346,7 @@ void kills_finish(struct kills *kills, struct source *out)
                        "the log ends within a report of the OOM killer, before its kill line; "
                        "capture the kernel's log again");
     end_invocation(kills, out);
-    tables_feature_heaviest(out->tables.items, out->tables.count, &task_table, FEATURED_TASK_TABLES);
+    tables_feature_heaviest(out->tables.items, out->tables.count, &task_table,
+                            FEATURED_TASK_TABLES);
     map_release(&kills->seen);
 }

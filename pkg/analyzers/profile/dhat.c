@@ -127,7 +127,7 @@ static void *dhat_open(const struct profile_context *context, int64_t line)
     static const struct json_route routes[] = {{"dhatFileVersion", take_version},
                                                {"mode", take_mode},
                                                {"bklt", take_lifetimes},
-{"cmd", take_command},
+                                               {"cmd", take_command},
                                                {"pid", take_pid},
                                                {"pps[]", take_point},
                                                {"ftbl[]", take_frame},

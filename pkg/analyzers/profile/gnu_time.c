@@ -15,7 +15,7 @@ struct time_report {
     int64_t signal;
     int64_t resident_bytes, status; /* Or NUMBER_NONE. */
     int64_t short_status; /* In the default form, which gives it first, and only if it is not 0. */
-    bool is_unfiltered;             /* It has lines that a grep for the memory would drop. */
+    bool is_unfiltered;   /* It has lines that a grep for the memory would drop. */
 };
 
 /* Takes what `nice`, `stdbuf`, `timeout` or `taskset` reads before the command that it starts. */

@@ -6,7 +6,8 @@
 #include "analyzers/profile/figures.h"
 
 #define GNU_TIME_TRIGGERS                                                                          \
-    "Command terminated by signal", "Command being timed: ", "Maximum resident set size (k", "maxresident)k"
+    "Command terminated by signal", "Command being timed: ", "Maximum resident set size (k",       \
+        "maxresident)k"
 
 /* Zero is empty. */
 struct gnu_time {

@@ -116,7 +116,8 @@ void frames_read(struct frame_reader *reader, struct trace *trace, str line)
                                            [STACK_JAVA] = read_java,
                                            [STACK_DOTNET] = read_dotnet,
                                            [STACK_GO] = read_go,
-                                           [STACK_RUST] = read_rust, [STACK_BODY] = NULL};
+                                           [STACK_RUST] = read_rust,
+                                           [STACK_BODY] = NULL};
     bool goes_on = readers[reader->style] && readers[reader->style](reader, trace, line);
 
     if (!goes_on)

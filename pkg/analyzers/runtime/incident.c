@@ -132,7 +132,8 @@ struct incident incident_of(const struct form_match *match, size_t number, const
     if (family->killed || family->is_signature)
         record_add_detail(&incident.record, str_head(match->rest, LONGEST_QUOTE));
     if (family->stack)
-        record_open_stack(&incident.record, family->kind == KIND_LEAK ? "Allocated at" : "Failed at");
+        record_open_stack(&incident.record,
+                          family->kind == KIND_LEAK ? "Allocated at" : "Failed at");
     if (match->file.len)
         trace_add(&incident.record.traces[0], S(""), match->file, match->file_line, S(""));
     incident.teller = hash_int(incident.teller, line->origin);
@@ -148,7 +149,8 @@ static struct measure measure_of(const struct incident *incident, const struct t
         return (struct measure){0};
     if (kind == KIND_LEAK)
         return (struct measure){&tool->metrics[RUNTIME_LEAKED], incident->bytes};
-    return (struct measure){&tool->metrics[kind == KIND_OOM ? RUNTIME_OOMS : RUNTIME_ERRORS], incident->count};
+    return (struct measure){&tool->metrics[kind == KIND_OOM ? RUNTIME_OOMS : RUNTIME_ERRORS],
+                            incident->count};
 }
 
 /* A signature has no stack, and its site is all the place there is. */

@@ -197,7 +197,8 @@ static bool match_text(struct compiled_form *entry, str line, size_t skipped, bo
                                          str_skip(text, start),
                                          str_head(text, start),
                                          str_of(entry->form.reason),
-                                         .bytes = NUMBER_NONE, .count = 1};
+                                         .bytes = NUMBER_NONE,
+                                         .count = 1};
             if (entry->regex)
                 read_groups(entry, match);
             return true;

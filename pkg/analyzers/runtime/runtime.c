@@ -171,11 +171,12 @@ static void on_finish(void *context, struct source *out)
 static const struct metric metrics[] = {
     [RUNTIME_OOMS] = {"runtime.oom_events", "Out-of-memory failures", UNIT_COUNT, COMBINE_SUM,
                       KIND_OOM},
-    [RUNTIME_ERRORS] = {"runtime.errors",
-                        "Aborts for a corrupt heap or stack, and errors of other checkers and signatures", UNIT_COUNT,
-                        COMBINE_SUM, KIND_ERROR},
-    [RUNTIME_LEAKED] = {"runtime.leaked_bytes", "Leaks of other checkers and signatures", UNIT_BYTES,
-                        COMBINE_SUM, KIND_LEAK},
+    [RUNTIME_ERRORS] =
+        {"runtime.errors",
+         "Aborts for a corrupt heap or stack, and errors of other checkers and signatures",
+         UNIT_COUNT, COMBINE_SUM, KIND_ERROR},
+    [RUNTIME_LEAKED] = {"runtime.leaked_bytes", "Leaks of other checkers and signatures",
+                        UNIT_BYTES, COMBINE_SUM, KIND_LEAK},
     {0},
 };
 

@@ -64,7 +64,8 @@ static void take_file(str *text, struct printed_frame *frame)
     str before, rest = *text;
     bool has_line = str_take_suffix(&rest, S(":?")) || printed_frame_take_line(&rest, &frame->line);
 
-    if (!str_cut(rest, S(" /"), &before, NULL) && !cut_at_drive(rest, S(" "), &before) && !str_cut_last(rest, S(" "), &before, NULL))
+    if (!str_cut(rest, S(" /"), &before, NULL) && !cut_at_drive(rest, S(" "), &before) &&
+        !str_cut_last(rest, S(" "), &before, NULL))
         return;
     rest = str_skip(rest, before.len + 1);
     if (!has_line && (!before.len || !str_contains(rest, S(".")) || str_ends(rest, S(")"))) &&

@@ -180,7 +180,8 @@ static void end_in_record(struct elements *elements, enum tag tag, enum tag pare
     } else if (tag == TAG_KIND) {
         buf_set(&elements->kind, text);
         elements->next_title = str_starts(text, S("Leak_")) ? "Allocated at" : elements->next_title;
-    } else if ((tag == TAG_WHAT && parent == TAG_ERROR) || (tag == TAG_TEXT && parent == TAG_XWHAT)) {
+    } else if ((tag == TAG_WHAT && parent == TAG_ERROR) ||
+               (tag == TAG_TEXT && parent == TAG_XWHAT)) {
         buf_set(&elements->what, text);
         str_cut(text, S(" in loss record"), &text, NULL);
         record_add_detail(&elements->record, text);

@@ -24,10 +24,9 @@ static bool starts_with_any(str text, const char *const *words)
 static bool is_error(str headline, bool has_stack)
 {
     /* The last only explain a record of Helgrind or DRD. */
-    static const char *const others[] = {"Warning",        "WARNING",       "valgrind:",
-                                         "(action ",       "More than ",    "Lock at ",
-                                         "This conflicts", "Other segment", "Required order",
-                                         "Address 0x",     NULL};
+    static const char *const others[] = {
+        "Warning",        "WARNING",       "valgrind:",      "(action ",   "More than ", "Lock at ",
+        "This conflicts", "Other segment", "Required order", "Address 0x", NULL};
 
     return is_error_headline(headline) ||
            (has_stack && !starts_with_any(headline, others) &&

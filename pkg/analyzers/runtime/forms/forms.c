@@ -1,7 +1,8 @@
 #include "analyzers/runtime/forms/table.h"
 
-static const struct form_table *const tables[] = {
-    &training_forms, &jvm_forms, &language_forms, &gpu_forms, &system_forms, &corruption_forms, &board_forms, &checker_forms};
+static const struct form_table *const tables[] = {&training_forms, &jvm_forms,    &language_forms,
+                                                  &gpu_forms,      &system_forms, &corruption_forms,
+                                                  &board_forms,    &checker_forms};
 
 const struct form *known_form(size_t number)
 {
