@@ -76,7 +76,7 @@ function sortBy(heading) {
   const direction = heading.ariaSort === "descending" ? 1 : -1;
   const body = heading.closest("table").tBodies[0];
   const compare = (a, b) => "key" in a.dataset || "key" in b.dataset
-    ? (a.dataset.key ?? -1) - (b.dataset.key ?? -1)
+    ? (a.dataset.key ?? -Number.MAX_SAFE_INTEGER) - (b.dataset.key ?? -Number.MAX_SAFE_INTEGER)
     : a.textContent.localeCompare(b.textContent, "en", { numeric: true });
   for (const other of heading.parentNode.children) other.ariaSort = null;
   heading.ariaSort = direction > 0 ? "ascending" : "descending";
@@ -91,6 +91,8 @@ function revealTarget() {
     element.hidden = false;
     if (element.tagName === "DETAILS") element.open = true;
   }
+  // A reload undoes searching and sorting, so the place that the browser remembers would be wrong.
+  if (target) history.scrollRestoration = "manual";
   target?.scrollIntoView();
 }
 
@@ -100,7 +102,7 @@ for (const [id, selector, least] of [["logs", ".log", 2], ["subjects", "tbody tr
   if (items.length >= least) addSearch(document.getElementById(id), items, `Search ${id}`);
 }
 for (const heading of document.querySelectorAll("th")) {
-  if (heading.closest(".tree, #metrics") || heading.closest("table").rows.length < 3) continue;
+  if (heading.closest(".tree, #metrics") || heading.textContent === "Trend" || heading.closest("table").rows.length < 3) continue;
   const button = make("button", { type: "button" });
   button.append(...heading.childNodes);
   button.addEventListener("click", () => sortBy(heading));

@@ -113,7 +113,7 @@ static enum status compare(struct side *old, struct side *new, bool verbose)
     gate_judge(&new->run, &(struct gate_terms){&no_rules, &baseline, .is_diff = true});
     buf_printf(&text, "From %s to %s\n", text_clean(arena, str_of(old->path)),
                text_clean(arena, str_of(new->path)));
-    diff_add_text(&text, &new->run, &baseline.accepted, verbose);
+    diff_add_text(&text, &new->run, &old->run, &baseline.accepted, verbose);
 
     enum status status = terminal_finish(&text);
     bool was_all_read = report_problems(&old->run);

@@ -1,6 +1,7 @@
 #include "report/diff/diff.h"
 
 #include "report/diff/parts.h"
+#include "report/summary/change.h"
 #include "report/summary/item.h"
 #include "report/summary/phrases.h"
 #include "report/summary/summary.h"
@@ -92,7 +93,7 @@ static void add_lost_figures(struct buf *out, const struct subject *subject,
 /* The figure may be the same while its parts have changed. */
 static void add_figure(struct buf *out, const struct subject_figure *figure, bool verbose)
 {
-    bool is_unproven = figure->subject->outcome == OUTCOME_CUT_SHORT;
+    bool is_unproven = figure_is_unproven(figure);
     struct buf parts = {0};
 
     /* What a run did not live to allocate is no gain. */
@@ -193,16 +194,16 @@ static void add_subjects(struct buf *out, const struct run *run, const struct ac
     vec_release(&order);
 }
 
-static void add_names(struct buf *out, const char *heading, const char *const *names, size_t count,
+static void add_names(struct buf *out, const char *heading, const char *noun, struct names names,
                       bool verbose)
 {
-    size_t shown = verbose ? count : MIN(count, MOST_NAMES);
+    size_t shown = verbose ? names.count : MIN(names.count, MOST_NAMES);
 
-    if (count)
+    if (names.count)
         buf_printf(out, "\n%s\n", heading);
     for (size_t i = 0; i < shown; i++)
-        buf_printf(out, "  %s\n", names[i]);
-    add_more(out, count - shown, "subject");
+        buf_printf(out, "  %s\n", names.items[i]);
+    add_more(out, names.count - shown, noun);
 }
 
 static void add_came_and_went(struct buf *out, const struct run *run, bool verbose)
@@ -213,9 +214,10 @@ static void add_came_and_went(struct buf *out, const struct run *run, bool verbo
         if ((*subject)->change == SUBJECT_ADDED)
             vec_push(&came, (*subject)->name);
     }
-    add_names(out, "Subjects that came", came.items, came.count, verbose);
-    add_names(out, "Subjects that went", run->gone_subjects.items, run->gone_subjects.count,
+    add_names(out, "Subjects that came", "subject", (struct names){came.items, came.count},
               verbose);
+    add_names(out, "Subjects that went", "subject",
+              (struct names){run->gone_subjects.items, run->gone_subjects.count}, verbose);
     vec_release(&came);
 }
 
@@ -287,7 +289,24 @@ static void add_findings(struct buf *out, const struct run *run, bool verbose)
     summary_release(&summary);
 }
 
-void diff_add_text(struct buf *out, const struct run *run, const struct accepted *old, bool verbose)
+/* Nobody knows whether these changed. */
+static void add_unrecognised(struct buf *out, const struct run *const runs[2], bool verbose)
+{
+    VEC(const char *) names = {0};
+
+    for (size_t side = 0; side < 2; side++) {
+        VEC_EACH (struct source *const, source, &runs[side]->sources) {
+            if (!(*source)->tools.count && !(*source)->tests.count)
+                vec_push(&names, (*source)->name);
+        }
+    }
+    add_names(out, "Files in which nothing was recognised, so they were not compared", "file",
+              (struct names){names.items, names.count}, verbose);
+    vec_release(&names);
+}
+
+void diff_add_text(struct buf *out, const struct run *run, const struct run *old_run,
+                   const struct accepted *old, bool verbose)
 {
     size_t start = out->len;
 
@@ -297,6 +316,7 @@ void diff_add_text(struct buf *out, const struct run *run, const struct accepted
     /* With one subject, its figures are the totals. */
     if (run->subjects.count != 1 || out->len == start)
         add_totals(out, run, old);
+    add_unrecognised(out, (const struct run *[]){old_run, run}, verbose);
     if (out->len == start)
         buf_add(out, S("\nNothing changed.\n"));
 }

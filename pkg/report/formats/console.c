@@ -214,12 +214,15 @@ static void put_failures(struct console *console, const struct failure_groups *g
 
 static void put_items(struct console *console, enum item_kind kind)
 {
-    size_t count = console->summary->items[kind].count, shown = MIN(count, item_most_shown(kind));
+    size_t count = 0, most = item_most_shown(kind);
 
-    for (size_t i = 0; i < shown; i++)
-        put_headline(console, &console->summary->items[kind].items[i], S(""));
-    if (count > shown)
-        phrase_more(&console->text, count - shown, item_noun(kind));
+    VEC_EACH (const struct item, item, &console->summary->items[kind]) {
+        /* A note that the baseline has is no news. */
+        if ((!item->listed || !item->listed->finding->in_baseline) && count++ < most)
+            put_headline(console, item, S(""));
+    }
+    if (count > most)
+        phrase_more(&console->text, count - most, item_noun(kind));
     put_paragraph(console, "and ");
 }
 

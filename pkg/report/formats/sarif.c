@@ -220,7 +220,8 @@ static void put_notification(struct sarif *sarif, const char *level)
 
 static void put_invocation(struct sarif *sarif)
 {
-    static const enum item_kind kinds[] = {ITEM_NOTICE, ITEM_PROBLEM, ITEM_BASELINE, ITEM_GROWTH};
+    static const enum item_kind kinds[] = {ITEM_NOTICE, ITEM_PROBLEM, ITEM_BASELINE, ITEM_NOTE,
+                                           ITEM_GROWTH};
     const struct summary *summary = sarif->summary;
     struct json_writer *json = &sarif->json;
 

@@ -64,7 +64,10 @@ void page_items(struct page *page, enum item_kind first, enum item_kind last)
         markup_open(html, "li", "more");
         buf_add(&html->text, S("And "));
         phrase_more(&html->text, count - shown, item_noun(kind));
-        page_link(page, items->check ? "checks" : items->problem ? "problems" : "memory");
+        page_link(page, items->check     ? "checks"
+                        : items->problem ? "problems"
+                        : items->listed  ? "findings"
+                                         : "memory");
         markup_close(html);
     }
     markup_close(html);

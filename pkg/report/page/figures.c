@@ -1,88 +1,30 @@
 /* A card for each subject's figure that matters: what grew, since when, and the peak's stacks. */
 #include "report/page/charts.h"
 #include "report/page/sections.h"
+#include "report/summary/change.h"
 #include "report/summary/phrases.h"
 
 #define BYTES_OF_CARDS (1024 * KIB)
 enum { OPEN_CARDS = 2 };
 
-static bool is_chosen(const struct figure_choice *choice, const struct subject_figure *figure)
+/* The series that the figure's own log gave, such as the heap over time; or NULL. */
+static const struct table *series_of(const struct subject_figure *figure)
 {
-    for (size_t i = 0; i < choice->count; i++) {
-        if (choice->figures[i] == figure)
-            return true;
-    }
-    return false;
-}
+    for (size_t i = 0; figure->source && i < figure->source->tables.count; i++) {
+        const struct table *table = figure->source->tables.items[i];
 
-static void choose(struct figure_choice *choice, const struct subject_figure *figure)
-{
-    if (is_chosen(choice, figure))
-        return;
-    if (choice->count < MOST_FIGURES_ON_A_PAGE)
-        choice->figures[choice->count++] = figure;
-    else
-        choice->left_out++;
-}
-
-static const struct breakdown_change *flame_of(const struct subject_figure *figure)
-{
-    for (size_t i = 0; i < figure->breakdown_count; i++) {
-        const struct breakdown *now = figure->breakdowns[i].now;
-
-        if (now->use == BREAKDOWN_FLAME && now->part_count)
-            return &figure->breakdowns[i];
+        if (table->kind->chart == CHART_SERIES && table->line == figure->line && table->cells.count)
+            return table;
     }
     return NULL;
 }
 
-/* The largest figure that is not chosen yet, and has a flame graph or a trend under a rule. */
-static const struct subject_figure *next_largest(const struct figure_choice *choice,
-                                                 const struct run *run)
-{
-    const struct subject_figure *largest = NULL;
-    int64_t highest = -1;
-
-    VEC_EACH (struct subject *const, subject, &run->subjects) {
-        for (size_t i = 0; i < (*subject)->figure_count; i++) {
-            const struct subject_figure *figure = &(*subject)->figures[i];
-            bool has_trend = figure->limit != NUMBER_NONE && figure->sample_count;
-
-            if (figure->value > highest && (has_trend || flame_of(figure)) &&
-                !is_chosen(choice, figure)) {
-                largest = figure;
-                highest = figure->value;
-            }
-        }
-    }
-    return largest;
-}
-
-struct figure_choice page_choose_figures(const struct summary *summary)
-{
-    struct figure_choice choice = {0};
-
-    for (enum item_kind kind = 0; kind < ITEM_KIND_COUNT; kind++) {
-        VEC_EACH (const struct item, item, &summary->items[kind]) {
-            for (size_t i = 0; item->check && i < item->check->figure_count; i++)
-                choose(&choice, item->check->figures[i]);
-            if (item->figure)
-                choose(&choice, item->figure);
-        }
-    }
-    for (const struct subject_figure *figure;
-         choice.count < MOST_FIGURES_ON_A_PAGE && (figure = next_largest(&choice, summary->run));)
-        choose(&choice, figure);
-    return choice;
-}
-
-static void put_growth(struct page *page, const struct subject_figure *figure)
+static void put_explanation(struct page *page, const struct explanation *explanation)
 {
     struct markup *html = &page->html;
-    struct explanation explanation = figure_explain(figure, true);
-    const struct grown_part *parts = explanation.parts;
-    size_t count = explanation.count;
-    bool has_grown = explanation.is_growth;
+    const struct grown_part *parts = explanation->parts;
+    size_t count = explanation->count;
+    bool has_grown = explanation->is_growth;
 
     if (count)
         markup_leaf(html, "h3", NULL, has_grown ? "What grew" : "What holds most");
@@ -121,20 +63,33 @@ static void put_samples(struct page *page, const struct subject_figure *figure, 
     markup_leaf(&page->html, "h3", NULL, "Run by run");
     trend_draw(page, &(struct trend){figure->metric, values.items, values.count, true, is_unproven,
                                      figure->accepted, figure->limit,
-                                     figure->metric->combine == COMBINE_MIN, figure->rising_since});
+                                     figure->metric->combine == COMBINE_MIN,
+                                     change_climb_began(page->run, figure)});
     vec_release(&values);
 }
 
-/* The series that the figure's own profile gave, such as the heap over time. */
-static void put_series(struct page *page, const struct subject_figure *figure)
+static void put_explanations(struct page *page, const struct card *card)
 {
-    VEC_EACH (struct table *const, table, &figure->source->tables) {
-        if ((*table)->kind->chart == CHART_SERIES && (*table)->line == figure->line &&
-            (*table)->cells.count) {
-            page_table(page, *table);
-            return;
-        }
-    }
+    struct explanation growth = figure_explain(card->figure, true);
+    struct explanation holders = figure_explain(card->figure, false);
+    bool shows_growth = card->breaks_increase || (!card->breaks_level && growth.count);
+
+    if (shows_growth && growth.is_growth)
+        put_explanation(page, &growth);
+    if (card->breaks_level || !shows_growth || !growth.is_growth)
+        put_explanation(page, &holders);
+}
+
+/* With frequent accepts, the baseline hides how far a figure has come. */
+static void add_history(struct buf *out, const struct subject_figure *figure)
+{
+    struct change change = change_over_history(figure);
+
+    if (!change_is_notable(figure->metric, change) || change.before == figure->accepted)
+        return;
+    buf_add(out, S("; "));
+    phrase_change(out, figure->metric, figure->value, change.before, false);
+    buf_printf(out, " over %zu runs", change.runs);
 }
 
 static void put_heading(struct page *page, const struct subject_figure *figure)
@@ -143,7 +98,7 @@ static void put_heading(struct page *page, const struct subject_figure *figure)
                                                         TONE_DOUBTFUL};
     static const char *const labels[CHECK_STATUS_COUNT] = {"Passes", "Warns", "Fails", "Unproven"};
     struct markup *html = &page->html;
-    bool is_unproven = figure->subject->outcome == OUTCOME_CUT_SHORT && !figure->status;
+    bool is_unproven = figure_is_unproven(figure) && !figure->status;
     enum check_status status = is_unproven ? CHECK_ERROR : figure->status;
 
     markup_open(html, "summary", NULL);
@@ -152,6 +107,7 @@ static void put_heading(struct page *page, const struct subject_figure *figure)
     page_tag(page, tones[status]);
     markup_open(html, "span", "title");
     item_add_figure(&html->text, figure);
+    add_history(&html->text, figure);
     page_sentence(page, " ");
     markup_close(html);
     buf_add(&html->text, str_of(figure->metric->name));
@@ -161,11 +117,11 @@ static void put_heading(struct page *page, const struct subject_figure *figure)
     markup_close(html);
 }
 
-static void put_card(struct page *page, const struct subject_figure *figure, size_t index,
-                     bool has_room)
+static void put_card(struct page *page, const struct card *card, size_t index, bool has_room)
 {
+    const struct subject_figure *figure = card->figure;
     struct markup *html = &page->html;
-    bool is_unproven = figure->subject->outcome == OUTCOME_CUT_SHORT;
+    bool is_unproven = figure_is_unproven(figure);
 
     markup_raw(html, "\n");
     markup_open(html, "details",
@@ -175,7 +131,10 @@ static void put_card(struct page *page, const struct subject_figure *figure, siz
     put_heading(page, figure);
     markup_open(html, "div", "body");
     markup_attributef(html, "id", "figure-%zu", index + 1);
-    put_growth(page, figure);
+    put_explanations(page, card);
+    /* Without stacks, the course of this run is the best picture. */
+    if (series_of(figure) && has_room && !flame_of(figure))
+        page_table(page, series_of(figure), figure->subject->name);
     if (flame_of(figure) && has_room) {
         markup_leaf(html, "h3", NULL, "The peak, by stack");
         markup_leaf(html, "p", "quiet",
@@ -186,8 +145,8 @@ static void put_card(struct page *page, const struct subject_figure *figure, siz
     }
     put_samples(page, figure, is_unproven);
     if (figure->source) {
-        if (has_room)
-            put_series(page, figure);
+        if (series_of(figure) && has_room && flame_of(figure))
+            page_table(page, series_of(figure), figure->subject->name);
         markup_open(html, "p", "quiet");
         markup_text(html, "From ");
         page_log_link(page, figure->source, figure->line);
@@ -206,7 +165,7 @@ void page_figures(struct page *page)
         return;
     page_open_section(page, "memory", "Memory by subject", 0);
     for (size_t i = 0; i < choice->count; i++)
-        put_card(page, choice->figures[i], i, page->html.bytes < end);
+        put_card(page, &choice->cards[i], i, page->html.bytes < end);
     page_left_out(page, choice->left_out, "grown figure");
     markup_close(&page->html);
 }

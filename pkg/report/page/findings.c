@@ -119,6 +119,32 @@ static void put_places(struct page *page, const struct finding *finding, size_t 
         put_more_subjects(page, finding, shown);
 }
 
+/* Each cause has figures and advice of its own. */
+static void put_details(struct page *page, const struct listed_finding *listed)
+{
+    struct markup *html = &page->html;
+
+    if (!listed->cause_count && listed->finding->cause->detail) {
+        item_add_detail(&html->text, listed->finding, listed->finding->places);
+        markup_leaf(html, "p", NULL, NULL);
+    }
+    for (size_t i = 0; i < MIN(listed->cause_count, MOST_PLACES); i++) {
+        const struct place *place = listed->causes[i].first;
+        const struct cause *cause = place->occurrence->cause;
+
+        markup_open(html, "p", "cause");
+        item_add_cause(&html->text, listed, i);
+        markup_leaf(html, "strong", NULL, ". ");
+        if (cause->detail)
+            item_add_detail(&html->text, listed->finding, place);
+        if (i && cause->advice)
+            buf_printf(&html->text, " %s", cause->advice);
+        markup_put(html);
+        markup_close(html);
+    }
+    page_left_out(page, listed->cause_count - MIN(listed->cause_count, MOST_PLACES), "cause");
+}
+
 static void put_stacks(struct page *page, const struct cause *cause)
 {
     for (const struct stack *stack = cause->stacks;
@@ -169,8 +195,8 @@ static void put_body(struct page *page, const struct listed_finding *listed, boo
     }
     if (finding->remark)
         markup_leaf(html, "p", "remark", finding->remark);
-    if (has_stacks && finding->cause->detail)
-        markup_leaf(html, "p", NULL, finding->cause->detail);
+    if (has_stacks)
+        put_details(page, listed);
     if (has_stacks)
         put_stacks(page, finding->cause);
     else

@@ -1,6 +1,7 @@
 /* The run's metrics: their trends, and the table of them all. */
 #include "report/page/charts.h"
 #include "report/page/sections.h"
+#include "report/summary/change.h"
 #include "report/summary/phrases.h"
 
 /* A run's peak is that of one subject, and both charts must name the same run. */
@@ -12,7 +13,7 @@ static int64_t rising_since(const struct run *run, const struct run_metric *figu
         const struct subject_figure *figure = subject_worst_figure(*subject, figures->metric);
 
         if (figure && figure->value == figures->value && figure->accepted == figures->accepted)
-            return figure->rising_since;
+            return change_climb_began(run, figure);
     }
     return 0;
 }

@@ -98,22 +98,41 @@ void page_log_link(struct page *page, const struct source *source, int64_t line)
     markup_close(&page->html);
 }
 
+bool page_card_link(struct page *page, const struct subject_figure *figure)
+{
+    for (size_t i = 0; i < page->figures.count; i++) {
+        if (page->figures.cards[i].figure != figure)
+            continue;
+        markup_open(&page->html, "a", NULL);
+        markup_attributef(&page->html, "href", "#figure-%zu", i + 1);
+        markup_put(&page->html);
+        markup_close(&page->html);
+        return true;
+    }
+    return false;
+}
+
 bool page_figure_link(struct page *page, const struct item *item)
 {
     const struct subject_figure *figure =
         item->check && item->check->figure_count ? item->check->figures[0] : item->figure;
 
-    for (size_t i = 0; i < page->figures.count; i++) {
-        if (page->figures.figures[i] != figure)
-            continue;
-        markup_text(&page->html, " ");
-        markup_open(&page->html, "a", NULL);
-        markup_attributef(&page->html, "href", "#figure-%zu", i + 1);
-        markup_text(&page->html, figure->breakdown_count ? "See why" : "See more");
-        markup_close(&page->html);
-        return true;
+    markup_text(&page->html, " ");
+    buf_set(&page->html.text, figure && figure->breakdown_count ? S("See why") : S("See more"));
+
+    bool has_card = page_card_link(page, figure);
+    page->html.text.len = 0;
+    return has_card;
+}
+
+void page_metric_name(struct page *page, const char *name)
+{
+    for (size_t length; name[length = strcspn(name, "._")]; name += length + 1) {
+        buf_add(&page->html.text, (str){name, length + 1});
+        markup_put(&page->html);
+        markup_raw(&page->html, "<wbr>");
     }
-    return false;
+    markup_text(&page->html, name);
 }
 
 static void put_code(struct page *page, const char *code, bool keeps_options_whole)
@@ -212,13 +231,7 @@ void page_heading(struct page *page, const char *title, bool is_number)
 {
     page->headings[page->heading_count++] = title;
     markup_open(&page->html, *title ? "th" : "td", is_number ? "n" : NULL);
-    /* A metric's name may wrap between its words. */
-    for (size_t length; title[length = strcspn(title, "._")]; title += length + 1) {
-        buf_add(&page->html.text, (str){title, length + 1});
-        markup_put(&page->html);
-        markup_raw(&page->html, "<wbr>");
-    }
-    markup_text(&page->html, title);
+    page_metric_name(page, title);
     markup_close(&page->html);
 }
 

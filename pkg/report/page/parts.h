@@ -7,11 +7,16 @@
 #include "report/summary/item.h"
 #include "report/summary/next_step.h"
 
-enum { MOST_PAGE_COLUMNS = 72, MOST_FIGURES_ON_A_PAGE = 12 };
+enum { MOST_PAGE_COLUMNS = 72, MOST_FIGURES_ON_A_PAGE = 40 };
+
+struct card {
+    const struct subject_figure *figure;
+    bool breaks_level, breaks_increase; /* A max or a min is explained by who holds the memory. */
+};
 
 /* The subjects' figures that get a card, the most urgent first. The n-th has the id "figure-n". */
 struct figure_choice {
-    const struct subject_figure *figures[MOST_FIGURES_ON_A_PAGE];
+    struct card cards[MOST_FIGURES_ON_A_PAGE];
     size_t count, left_out;
 };
 
@@ -38,6 +43,10 @@ void page_sentence(struct page *page, const char *text);
 void page_link(struct page *page, const char *id);
 /* "unit.log:41", as a link to that log's analysis. */
 void page_log_link(struct page *page, const struct source *source, int64_t line);
+/* Makes the pending text a link to the figure's card. Leaves it pending if there is none. */
+bool page_card_link(struct page *page, const struct subject_figure *figure);
+/* It may wrap between its words. */
+void page_metric_name(struct page *page, const char *name);
 /* A link to the card of the item's figure. Returns false if it has none. */
 bool page_figure_link(struct page *page, const struct item *item);
 /*

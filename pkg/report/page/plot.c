@@ -2,9 +2,11 @@
 
 #include <math.h>
 
+#include "base/log_time.h"
 #include "base/number.h"
 #include "report/page/svg.h"
 #include "report/summary/phrases.h"
+#include "report/summary/table_view.h"
 
 enum { TOP = 22, HEIGHT = 140, BOTTOM = TOP + HEIGHT, X_TICKS = 5, MOST_DOTS = 100 };
 enum { MOST_MARKS = 4, LONGEST_MARK = 24, ROOM_FOR_A_MARK = 45 };
@@ -19,6 +21,10 @@ struct drawing {
     struct markup *html;
     const struct plot *plot;
     struct axis axis;
+};
+
+struct range {
+    double low, high;
 };
 
 struct figure plot_label(const char *text)
@@ -55,20 +61,33 @@ static struct axis rounded_axis(double low, double high, enum unit unit)
     return axis;
 }
 
+static struct range range_of(const struct plot *plot, bool has_band)
+{
+    double low = plot->is_of_events ? 0 : NAN, high = NAN;
+
+    VEC_EACH (const struct plot_point, point, &plot->points) {
+        if (!point->is_unproven)
+            low = fmin(low, fmin(point->value, has_band ? point->low : NAN));
+        high = fmax(high, fmax(point->value, has_band ? point->high : NAN));
+    }
+    high = isnan(high) ? 0 : high;
+    return (struct range){fmin(low, high), high};
+}
+
+/* Activations that come and go in each step would flatten the line of what the steps keep. */
+static bool band_fits(const struct plot *plot)
+{
+    struct range line = range_of(plot, false), band = range_of(plot, true);
+
+    return line.high == line.low || band.high - band.low <= 3 * (line.high - line.low);
+}
+
 /* It fits the points, so that a slow creep is seen, and reaches only for a level that is near. */
 static struct axis axis_of(const struct plot *plot)
 {
     const double levels[] = {plot->baseline, plot->limit};
-    double low = NAN, high = NAN;
-
-    VEC_EACH (const struct plot_point, point, &plot->points) {
-        if (!point->is_unproven)
-            low = fmin(low, fmin(point->value, point->low));
-        high = fmax(high, fmax(point->value, point->high));
-    }
-    high = isnan(high) ? 0 : high;
-    low = fmin(low, high);
-
+    struct range range = range_of(plot, plot->band_name);
+    double low = range.low, high = range.high;
     double reach = fmax(high - low, high * 0.05), near_low = low - reach, near_high = high + reach;
     for (size_t i = 0; i < COUNT_OF(levels); i++) {
         if (levels[i] >= near_low && levels[i] <= near_high) {
@@ -116,6 +135,28 @@ static void put_y_ticks(const struct drawing *drawing)
     }
 }
 
+static bool is_by_clock(const struct plot *plot)
+{
+    return plot->x_type == COLUMN_TIME || plot->x_type == COLUMN_DURATION;
+}
+
+/* As much of "2026-03-02 13:00:07.454" as tells the ticks apart. */
+static void add_clock(struct buf *out, const struct plot *plot, double ms)
+{
+    double hours = (vec_last(&plot->points)->x - plot->points.items->x) / 3600e3;
+    struct cell cell = cell_whole(number_round(ms));
+    struct figure time = log_time_text(cell.whole);
+    str text = str_of(time.text);
+
+    if (plot->x_type == COLUMN_DURATION) {
+        table_add_cell_text(out, &(struct column){.type = COLUMN_DURATION}, &cell);
+        return;
+    }
+    text = str_head(text, hours >= 1 ? strlen("2026-03-02 13:00") : strlen("2026-03-02 13:00:07"));
+    buf_add(out,
+            str_skip(text, MIN(text.len, hours >= 24 ? strlen("2026-") : strlen("2026-03-02 "))));
+}
+
 /* A long label loses the start that the first and the last one share, such as "nightly-". */
 static void add_tick_label(struct buf *out, const struct plot *plot, const struct plot_point *point)
 {
@@ -123,6 +164,10 @@ static void add_tick_label(struct buf *out, const struct plot *plot, const struc
     const char *label = point->label.text;
     size_t length = strlen(label), start = 0;
 
+    if (is_by_clock(plot)) {
+        add_clock(out, plot, point->x);
+        return;
+    }
     for (size_t i = 0;
          length > LONGEST_TICK && label[i] && label[i] == first[i] && label[i] == last[i]; i++) {
         if (strchr(" -_/.:#", label[i]) && length - start > LONGEST_TICK)
@@ -150,11 +195,14 @@ static void put_x_ticks(const struct drawing *drawing)
 
     for (int tick = 0; tick < X_TICKS; tick++) {
         const struct plot_point *nearest = plot->points.items;
+        struct plot_point even = {nearest->x +
+                                  (vec_last(&plot->points)->x - nearest->x) * tick / (X_TICKS - 1)};
 
         VEC_EACH (const struct plot_point, point, &plot->points) {
             if (fabs(x_of(plot, point) - tick * gap) <= fabs(x_of(plot, nearest) - tick * gap))
                 nearest = point;
         }
+        nearest = is_by_clock(plot) ? &even : nearest;
 
         double x = x_of(plot, nearest);
         if (x - last < 0.65 * gap || (x < 100 && x > 100 - 0.65 * gap))
@@ -210,6 +258,16 @@ static void put_curves(const struct drawing *drawing)
     markup_attribute(html, "vector-effect", "non-scaling-stroke");
     markup_close_empty(html);
     markup_close(html);
+}
+
+static void put_spikes(const struct drawing *drawing)
+{
+    VEC_EACH (const struct plot_point, point, &drawing->plot->points) {
+        double y = y_of(&drawing->axis, point->value);
+
+        svg_line(drawing->html, (struct svg_box){x_of(drawing->plot, point), 0, y, BOTTOM - y},
+                 SVG_BLUE, false);
+    }
 }
 
 static void put_dot(const struct drawing *drawing, const struct plot_point *point)
@@ -292,7 +350,10 @@ static void put_legend(const struct drawing *drawing)
 
     markup_open(html, "p", "legend");
     buf_printf(&html->text, "%s by ", plot->value_name);
-    svg_legend_entry(html, SVG_BLUE, true, plot->x_name);
+    buf_add(&html->text, str_of(plot->x_name));
+    if (plot->x_type == COLUMN_TIME)
+        buf_printf(&html->text, ", from %.19s", plot->points.items->label.text);
+    svg_legend_entry(html, SVG_BLUE, true, NULL);
     if (plot->band_name)
         svg_legend_entry(html, SVG_PALE_BLUE, false, plot->band_name);
     put_level_entry(drawing, plot->baseline, "Baseline", SVG_GREY);
@@ -306,6 +367,8 @@ static void put_legend(const struct drawing *drawing)
 
 void plot_draw(struct markup *html, struct plot *plot)
 {
+    plot->band_name = band_fits(plot) ? plot->band_name : NULL;
+
     struct drawing drawing = {html, plot, axis_of(plot)};
     const struct axis *axis = &drawing.axis;
 
@@ -317,7 +380,10 @@ void plot_draw(struct markup *html, struct plot *plot)
         svg_line(html, (struct svg_box){0, 100, y_of(axis, plot->baseline)}, SVG_GREY, true);
     if (is_on(axis, plot->limit))
         svg_line(html, (struct svg_box){0, 100, y_of(axis, plot->limit)}, SVG_RED, true);
-    put_curves(&drawing);
+    if (plot->is_of_events)
+        put_spikes(&drawing);
+    else
+        put_curves(&drawing);
     put_points(&drawing);
     markup_close(html);
     markup_close(html);

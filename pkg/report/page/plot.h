@@ -2,6 +2,7 @@
 #ifndef MEMGATE_REPORT_PAGE_PLOT_H
 #define MEMGATE_REPORT_PAGE_PLOT_H
 
+#include "model/table.h"
 #include "model/tool.h"
 #include "report/formats/markup.h"
 
@@ -19,6 +20,9 @@ struct plot {
     const char *value_name; /* For the legend, as are the next three. */
     const char *x_name, *band_name, *limit_name;
     enum unit unit; /* A percentage is in parts of PERCENT_SCALE. */
+    enum column_type
+        x_type;        /* A time or a duration gets ticks of its own; else points give them. */
+    bool is_of_events; /* Spikes from zero, with no line between them. */
     /* Either may be NAN. One that is far from the points is only named in the legend. */
     double limit, baseline;
     VEC(struct plot_point) points;

@@ -6,6 +6,8 @@
 
 struct failure_groups page_group_failures(const struct summary *summary);
 struct figure_choice page_choose_figures(const struct summary *summary);
+/* The breakdown that a flame graph is drawn from, or NULL. */
+const struct breakdown_change *flame_of(const struct subject_figure *figure);
 
 /* Only if something fails. */
 void page_to_do(struct page *page);

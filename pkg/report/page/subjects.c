@@ -1,81 +1,135 @@
-/* The table of subjects: how each ended, its findings and its main figures. */
+/* The table of subjects: how each ended, how its main figures changed, and its findings. */
+#include <math.h>
+
 #include "report/page/sections.h"
+#include "report/page/svg.h"
+#include "report/summary/change.h"
 #include "report/summary/phrases.h"
 
-#define BYTES_OF_ROWS (768 * KIB)
-enum { MOST_METRICS = 4, SHORT_NAME = 24, LONGEST_NAME = 200, LONGEST_TITLE = 80 };
+#define BYTES_OF_ROWS (1792 * KIB)
+enum { SHORT_NAME = 24, LONGEST_NAME = 200, LONGEST_TITLE = 80 };
 
-struct metric_columns {
-    const struct metric *metrics[MOST_METRICS];
-    size_t count;
+/* A column is there only if some row has a use for it. */
+struct columns {
+    const struct subject_figure *first; /* NULL if no row has a figure. */
+    bool has_several_metrics, has_baseline, has_history, has_findings;
 };
 
-static void offer_column(struct metric_columns *columns, const struct map *present,
-                         const struct metric *metric)
+/* Those that a rule judges or that grew, and else the subject's first peak. */
+static bool has_row(const struct subject_figure *figure)
 {
-    for (size_t i = 0; i < columns->count; i++) {
-        if (columns->metrics[i] == metric)
-            return;
-    }
-    if (columns->count < MOST_METRICS && map_get(present, (uintptr_t)metric) != MAP_ABSENT)
-        columns->metrics[columns->count++] = metric;
+    return figure->limit != NUMBER_NONE || figure->status ||
+           (metric_is_peak(figure->metric) && change_worst_bytes(figure));
 }
 
-/* Those that a rule names, then peaks that have a history, then other peaks. */
-static struct metric_columns choose_columns(const struct summary *summary)
+static size_t next_row(const struct subject *subject, size_t index)
 {
-    struct metric_columns columns = {0};
-    struct map present = {0};
+    while (index < subject->figure_count && !has_row(&subject->figures[index]))
+        index++;
+    return index;
+}
 
-    VEC_EACH (struct subject *const, subject, &summary->run->subjects) {
-        for (size_t i = 0; i < (*subject)->figure_count; i++)
-            map_add(&present, (uintptr_t)(*subject)->figures[i].metric);
+static size_t first_row(const struct subject *subject)
+{
+    size_t index = next_row(subject, 0);
+
+    for (size_t i = 0; index == subject->figure_count && i < subject->figure_count; i++) {
+        if (metric_is_peak(subject->figures[i].metric))
+            return i;
     }
-    VEC_EACH (const struct key_metric, key, &summary->metrics) {
-        if (key->has_rule)
-            offer_column(&columns, &present, key->figures->metric);
+    return index;
+}
+
+static struct columns choose_columns(const struct summary *summary)
+{
+    struct columns columns = {0};
+
+    VEC_EACH (const struct listed_subject, listed, &summary->subjects) {
+        const struct subject *subject = listed->subject;
+
+        columns.has_findings |= listed->finding_count > 0;
+        for (size_t i = first_row(subject); i < subject->figure_count;
+             i = next_row(subject, i + 1)) {
+            const struct subject_figure *figure = &subject->figures[i];
+
+            columns.first = columns.first ? columns.first : figure;
+            columns.has_several_metrics |=
+                figure->metric != columns.first->metric || item_needs_method(figure);
+            columns.has_baseline |= figure->accepted != NUMBER_NONE;
+            columns.has_history |= figure->sample_count > 1;
+        }
     }
-    VEC_EACH (const struct key_metric, key, &summary->trends) {
-        if (metric_is_peak(key->figures->metric))
-            offer_column(&columns, &present, key->figures->metric);
-    }
-    VEC_EACH (const struct run_metric, figures, &summary->run->metrics) {
-        if (metric_is_peak(figures->metric))
-            offer_column(&columns, &present, figures->metric);
-    }
-    map_release(&present);
     return columns;
 }
 
-static void put_figure_cell(struct page *page, const struct subject *subject,
-                            const struct metric *metric)
+/* Two cells, so that each can be sorted by. */
+static void put_change(struct page *page, const struct subject_figure *figure, struct change change)
 {
+    bool is_worse = metric_is_worse(figure->metric, figure->value, change.before);
+    const char *classes = !change.amount ? "n quiet" : is_worse ? "n worse" : "n better";
     struct markup *html = &page->html;
-    bool is_unproven = subject->outcome == OUTCOME_CUT_SHORT, is_first = true;
 
-    page_open_cell(page, "n");
-    for (size_t i = 0; i < subject->figure_count; i++) {
-        const struct subject_figure *figure = &subject->figures[i];
-
-        if (figure->metric != metric)
-            continue;
-        if (is_first)
-            markup_attribute_number(html, "data-key", (double)figure->value, 4, NULL);
-        else
-            markup_raw(html, "<br>");
-        is_first = false;
-        if (item_needs_method(figure)) {
-            buf_add(&html->text, str_of(figure->method));
-            markup_leaf(html, "span", "quiet", " ");
-        }
-        phrase_value(&html->text, metric, figure->value, is_unproven);
-        markup_leaf(html, "span", "size", NULL);
-        if (!figure->is_unmatched && figure->value != figure->accepted) {
-            markup_text(html, " ");
-            page_change(page, metric, figure->value, figure->accepted, is_unproven);
-        }
+    if (change.amount == NUMBER_NONE) {
+        page_text_cell(page, "n quiet", figure_is_unproven(figure) ? "not proven" : NULL);
+        page_text_cell(page, NULL, NULL);
+        return;
+    }
+    page_open_cell(page, classes);
+    markup_attribute_number(html, "data-key", (double)change.amount, 0, NULL);
+    phrase_difference(&html->text, figure->metric, change.amount);
+    markup_put(html);
+    markup_close(html);
+    page_open_cell(page, classes);
+    if (change.before > 0 && figure->metric->unit != UNIT_PERCENT) {
+        markup_attribute_number(html, "data-key",
+                                100 * (double)change.amount / (double)change.before, 2, NULL);
+        phrase_percent(&html->text, change.amount, change.before);
+        markup_put(html);
     }
     markup_close(html);
+}
+
+static void put_small_trend(struct page *page, const struct subject_figure *figure)
+{
+    enum { WIDTH = 90, HEIGHT = 18 };
+    struct markup *html = &page->html;
+    struct heights heights = change_heights(figure);
+
+    page_open_cell(page, "spark");
+    for (size_t i = 0; heights.count > 1 && i < heights.count; i++) {
+        if (isnan(heights.list[i]))
+            continue;
+        buf_add_int(&html->text, (int64_t)(i * WIDTH / (heights.count - 1)));
+        buf_add_char(&html->text, ',');
+        buf_add_int(&html->text, HEIGHT - 2 - lround(heights.list[i] * (HEIGHT - 4)));
+        buf_add_char(&html->text, ' ');
+    }
+    if (html->text.len)
+        svg_small_line(html, WIDTH, HEIGHT);
+    markup_close(html);
+}
+
+static void put_figure_cells(struct page *page, const struct subject_figure *figure,
+                             const struct columns *columns)
+{
+    struct buf *text = &page->html.text;
+
+    if (columns->has_several_metrics) {
+        page_open_cell(page, "metric");
+        page_metric_name(page, figure->metric->name);
+        if (item_needs_method(figure))
+            buf_printf(text, " (%s)", figure->method);
+        markup_put(&page->html);
+        markup_close(&page->html);
+    }
+    phrase_value(text, figure->metric, figure->value, figure_is_unproven(figure));
+    page_number_cell(page, (double)figure->value);
+    if (columns->has_baseline)
+        put_change(page, figure, change_from_baseline(figure));
+    if (columns->has_history) {
+        put_change(page, figure, change_over_history(figure));
+        put_small_trend(page, figure);
+    }
 }
 
 static void put_findings_cell(struct page *page, const struct listed_subject *subject)
@@ -83,7 +137,7 @@ static void put_findings_cell(struct page *page, const struct listed_subject *su
     struct markup *html = &page->html;
     size_t shown = MIN(subject->finding_count, FINDINGS_OF_A_SUBJECT);
 
-    page_open_cell(page, NULL);
+    page_open_cell(page, "found");
     markup_attribute_number(html, "data-key", (double)subject->finding_count, 0, NULL);
     for (size_t i = 0; i < shown; i++) {
         const struct listed_finding *listed = subject->findings[i];
@@ -100,16 +154,15 @@ static void put_findings_cell(struct page *page, const struct listed_subject *su
     markup_close(html);
 }
 
-static void put_subject(struct page *page, const struct listed_subject *listed,
-                        const struct metric_columns *columns)
+static void put_name(struct page *page, const struct subject *subject,
+                     const struct subject_figure *figure)
 {
     struct markup *html = &page->html;
-    const struct subject *subject = listed->subject;
 
-    page_open_row(page, NULL);
     page_open_cell(page, strlen(subject->name) <= SHORT_NAME && !subject->former_name ? "code short"
                                                                                       : "code");
     phrase_shortened(&html->text, subject->name, LONGEST_NAME);
+    page_card_link(page, figure);
     markup_put(html);
     if (subject->change != SUBJECT_SAME) {
         buf_printf(&html->text, " %s%s", subject_change_names[subject->change],
@@ -117,32 +170,76 @@ static void put_subject(struct page *page, const struct listed_subject *listed,
         markup_leaf(html, "span", "quiet", subject->former_name);
     }
     markup_close(html);
-    phrase_outcome(&html->text, subject);
-    page_text_cell(page, subject->outcome == OUTCOME_CUT_SHORT ? "worse" : NULL, NULL);
-    put_findings_cell(page, listed);
-    for (size_t i = 0; i < columns->count; i++)
-        put_figure_cell(page, subject, columns->metrics[i]);
-    markup_close(html);
+}
+
+/* `figure` may be NULL. */
+static void put_row(struct page *page, const struct listed_subject *listed,
+                    const struct subject_figure *figure, const struct columns *columns)
+{
+    page_open_row(page, NULL);
+    put_name(page, listed->subject, figure);
+    phrase_outcome(&page->html.text, listed->subject);
+    page_text_cell(page, listed->subject->outcome == OUTCOME_CUT_SHORT ? "worse" : NULL, NULL);
+    if (figure)
+        put_figure_cells(page, figure, columns);
+    while (page->column < page->heading_count - columns->has_findings)
+        page_text_cell(page, NULL, NULL);
+    if (columns->has_findings)
+        put_findings_cell(page, listed);
+    markup_close(&page->html);
+}
+
+static void put_subject(struct page *page, const struct listed_subject *listed,
+                        const struct columns *columns)
+{
+    const struct subject *subject = listed->subject;
+    size_t index = first_row(subject);
+
+    if (index == subject->figure_count)
+        put_row(page, listed, NULL, columns);
+    for (; index < subject->figure_count; index = next_row(subject, index + 1))
+        put_row(page, listed, &subject->figures[index], columns);
+}
+
+static void put_headings(struct page *page, const struct columns *columns)
+{
+    page_heading(page, "Subject", false);
+    page_heading(page, "Outcome", false);
+    if (columns->has_several_metrics)
+        page_heading(page, "Metric", false);
+    if (columns->first)
+        page_heading(page, columns->has_several_metrics ? "This run" : columns->first->metric->name,
+                     true);
+    if (columns->has_baseline) {
+        page_heading(page, "Against baseline", true);
+        page_heading(page, "in %", true);
+    }
+    if (columns->has_history) {
+        page_heading(page, "Over history", true);
+        page_heading(page, "in %", true);
+        page_heading(page, "Trend", false);
+    }
+    if (columns->has_findings)
+        page_heading(page, "Findings", false);
 }
 
 void page_subjects(struct page *page)
 {
     const struct summary *summary = page->summary;
-    struct metric_columns columns = choose_columns(summary);
+    struct columns columns = choose_columns(summary);
     size_t end = page->html.bytes + BYTES_OF_ROWS, shown = 0;
 
     if (!summary->subjects.count)
         return;
     page_open_section(page, "subjects", "Subjects", summary->subjects.count);
-    markup_leaf(
-        &page->html, "p", "quiet",
-        "The tests, commands, ranks and boards that ran. Those that need a look are first.");
+    buf_add(&page->html.text, S("The tests, commands, ranks and boards that ran. Those that need a "
+                                "look are first, and then those that grew most."));
+    if (columns.has_history)
+        buf_printf(&page->html.text, " The history is that of the last %zu runs.",
+                   MIN(page->run->history.count + 1, SERIES_RUNS + 1));
+    markup_leaf(&page->html, "p", "quiet", NULL);
     page_open_table(page, "Subjects");
-    page_heading(page, "Subject", false);
-    page_heading(page, "Outcome", false);
-    page_heading(page, "Findings", false);
-    for (size_t i = 0; i < columns.count; i++)
-        page_heading(page, columns.metrics[i]->name, true);
+    put_headings(page, &columns);
     page_open_body(page);
     while (shown < summary->subjects.count && page->html.bytes < end)
         put_subject(page, &summary->subjects.items[shown++], &columns);

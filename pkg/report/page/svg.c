@@ -49,6 +49,22 @@ void svg_line(struct markup *html, struct svg_box box, const char *colour, bool 
     markup_close_empty(html);
 }
 
+void svg_small_line(struct markup *html, double width, double height)
+{
+    markup_open(html, "svg", NULL);
+    markup_attribute_number(html, "width", width, 0, NULL);
+    markup_attribute_number(html, "height", height, 0, NULL);
+    markup_attribute(html, "aria-hidden", "true");
+    markup_open(html, "polyline", NULL);
+    markup_attribute(html, "points", buf_cstr(&html->text));
+    markup_attribute(html, "fill", "none");
+    markup_attribute(html, "stroke", SVG_BLUE);
+    markup_attribute(html, "stroke-width", "1.5");
+    html->text.len = 0;
+    markup_close_empty(html);
+    markup_close(html);
+}
+
 void svg_label(struct markup *html, double x, double y, const char *anchor, const char *classes)
 {
     markup_open(html, "text", classes);

@@ -28,6 +28,8 @@ void svg_open(struct markup *html, const char *classes, double height, const cha
 void svg_rectangle(struct markup *html, struct svg_box box, const char *colour);
 /* From the box's top left to its bottom right. */
 void svg_line(struct markup *html, struct svg_box box, const char *colour, bool is_dashed);
+/* A whole picture of so many pixels: a line through the pending points, "x,y x,y". */
+void svg_small_line(struct markup *html, double width, double height);
 /* Holds the pending text. `anchor` is "start", "middle" or "end". */
 void svg_label(struct markup *html, double x, double y, const char *anchor, const char *classes);
 /* An anchor that keeps a label at `x` inside the chart. */

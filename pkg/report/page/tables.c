@@ -37,6 +37,7 @@ static void add_points(struct plot *plot, const struct table *table, struct buf 
 
     for (size_t row = 1; row < rows; row++)
         rises &= table_number(table, row, ROLE_LABEL) >= table_number(table, row - 1, ROLE_LABEL);
+    plot->x_type = rises ? column_with(table, ROLE_LABEL)->type : COLUMN_ID;
     for (size_t row = 0; row < rows; row++) {
         const char *mark = table_row_mark(table, row);
 
@@ -74,6 +75,7 @@ static bool put_series(struct markup *html, const struct table *table)
                         x->title,
                         band,
                         .unit = value->type == COLUMN_BYTES ? UNIT_BYTES : UNIT_COUNT,
+                        .is_of_events = table->kind->chart == CHART_EVENTS,
                         .limit = NAN,
                         .baseline = NAN};
     add_points(&plot, table, &html->text);
@@ -233,7 +235,7 @@ static void put_rows(struct page *page, const struct table *table)
     page_left_out(page, rows - shown, "row");
 }
 
-void page_table(struct page *page, const struct table *table)
+void page_table(struct page *page, const struct table *table, const char *caption)
 {
     struct markup *html = &page->html;
     enum chart chart = table->kind->chart;
@@ -241,8 +243,8 @@ void page_table(struct page *page, const struct table *table)
 
     markup_open(html, "div", chart == CHART_TREE ? "table tree" : "table");
     buf_add(&html->text, str_of(table->kind->title));
-    buf_add(&html->text, table->caption ? S(": ") : S(""));
-    markup_leaf(html, "h3", NULL, table->caption);
+    buf_add(&html->text, caption ? S(": ") : S(""));
+    markup_leaf(html, "h3", NULL, caption);
     if (table->kind->about)
         markup_leaf(html, "p", "quiet", table->kind->about);
     if (chart_is_over_time(chart))

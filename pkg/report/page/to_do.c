@@ -3,7 +3,13 @@
 #include "report/summary/phrases.h"
 
 /* What a window of 800 pixels has room for, between the banner and the steps. */
-enum { LINES = 23, ADVICE_WIDTH = 115, LINES_OF_A_NOTICE = 3, LONGEST_TITLE = 200 };
+enum {
+    LINES = 23,
+    ADVICE_WIDTH = 115,
+    LINES_OF_A_NOTICE = 3,
+    LONGEST_TITLE = 200,
+    MOST_CAUSES = 2
+};
 
 struct failure_groups page_group_failures(const struct summary *summary)
 {
@@ -20,20 +26,20 @@ static void put_finding(struct page *page, const struct listed_finding *listed)
     phrase_shortened(&html->text, listed->title, LONGEST_TITLE);
     page_link(page, phrase_fingerprint(listed->finding).text);
     markup_text(html, " ");
-    phrase_amount(&html->text, listed->finding);
     item_add_origin(&html->text, page->summary, listed);
+    buf_add(&html->text, html->text.len ? S(" · ") : S(""));
+    if (!listed->cause_count)
+        phrase_amount(&html->text, listed->finding);
+    for (size_t i = 0; i < MIN(listed->cause_count, MOST_CAUSES); i++) {
+        buf_add(&html->text, i ? S("; ") : S(""));
+        item_add_cause(&html->text, listed, i);
+    }
+    buf_add(&html->text, listed->cause_count > MOST_CAUSES ? S("; and more") : S(""));
     item_add_since(&html->text, page->run, listed->finding, " · ");
     markup_open(html, "span", "where");
     page_sentence(page, NULL);
     markup_close(html);
     markup_close(html);
-    for (; listed; listed = listed->twin) {
-        markup_text(html, " ");
-        markup_open(html, "kbd", NULL);
-        markup_attribute(html, "title", "Its fingerprint");
-        markup_text(html, phrase_fingerprint(listed->finding).text);
-        markup_close(html);
-    }
 }
 
 static void put_limit(struct page *page, const struct item *item)
@@ -43,7 +49,6 @@ static void put_limit(struct page *page, const struct item *item)
     markup_close(&page->html);
     if (page_figure_link(page, item))
         return;
-    markup_text(&page->html, " ");
     buf_add(&page->html.text, S("See the check"));
     page_link(page, "checks");
 }

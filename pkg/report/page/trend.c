@@ -31,30 +31,29 @@ static void add_name(struct buf *out, const struct past_run *past)
         buf_printf(out, "run %" PRId64, past->number);
 }
 
-/*
- * The index from which it has been worse than the baseline without a break. The count, if it is
- * hardly worse now, or if the history does not reach back to before the rise.
- */
+/* The index of the run in which its climb began, or the count if there is none to speak of. */
 static size_t rise_of(const struct run *run, const struct trend *trend)
 {
-    double change = (double)trend->values[trend->count - 1] - (double)trend->accepted;
-    size_t start = trend->count;
+    size_t last = trend->count - 1, start = trend->count;
+    int64_t *proven = alloc_zeroed(trend->count, sizeof *proven), before = NUMBER_NONE;
 
-    for (size_t i = 0; trend->rising_since && i < trend->count; i++) {
+    for (size_t i = 0; i < trend->count; i++) {
+        proven[i] = run_at(run, trend, i).is_unproven ? NUMBER_NONE : trend->values[i];
         if (run_at(run, trend, i).number == trend->rising_since)
-            return i;
-    }
-    if (trend->rising_since || fabs(change) < LEAST_RISE * (double)trend->accepted)
-        return trend->count;
-    for (size_t i = trend->count; i--;) {
-        if (trend->values[i] == NUMBER_NONE)
-            continue;
-        if (metric_is_worse(trend->metric, trend->values[i], trend->accepted))
             start = i;
-        else if (start == trend->count || !run_at(run, trend, i).is_unproven)
-            return start;
     }
-    return trend->count;
+
+    struct climb climb =
+        series_find_climb(trend->metric, proven, last, proven[last], trend->accepted);
+    if (!trend->rising_since && climb.exists)
+        start = last - climb.runs_ago;
+    for (size_t i = 0; i < start; i++)
+        before = proven[i] == NUMBER_NONE ? before : proven[i];
+    free(proven);
+
+    bool breaks_limit = metric_is_worse(trend->metric, trend->values[last], trend->limit);
+    double rise = fabs((double)trend->values[last] - (double)before);
+    return breaks_limit || rise >= LEAST_RISE * (double)before ? start : trend->count;
 }
 
 static void put_numbers(struct page *page, const struct trend *trend, size_t rise)
@@ -92,7 +91,12 @@ void trend_draw(struct page *page, const struct trend *trend)
 {
     struct buf *text = &page->html.text;
     size_t rise = rise_of(page->run, trend);
-    const char *mark = trend->metric->combine == COMBINE_MIN ? "Fall began" : "Rise began";
+    static const char *const marks[2][2] = {{"Rise began", "Already rising"},
+                                            {"Fall began", "Already falling"}};
+    /* A climb from the first run on may be older than the history. */
+    bool is_at_edge = rise == 1 && trend->count > 2 && trend->values[2] != NUMBER_NONE &&
+                      metric_is_worse(trend->metric, trend->values[2], trend->values[1]);
+    const char *mark = marks[trend->metric->combine == COMBINE_MIN][is_at_edge];
     struct plot plot = {trend->metric->name,
                         trend->metric->name,
                         "run",

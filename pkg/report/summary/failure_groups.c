@@ -18,9 +18,20 @@ static uint64_t fault_key(const struct item *item)
     return hash_str(coarse_key(item), str_of(next_step_advice(item)));
 }
 
-static int lines_of(const struct item *item)
+/* On the page, where it is goes below a title that leaves no room for it. */
+static int lines_of(const struct item *item, int width)
 {
-    return item->check ? LINES_OF_A_LIMIT : 1;
+    enum { WIDTH_OF_AN_AMOUNT = 30 };
+
+    if (item->check)
+        return LINES_OF_A_LIMIT;
+
+    const struct finding *finding = item->listed->finding;
+    const struct place *place = finding->place_count ? finding->places : NULL;
+    const char *name = !place ? "" : place->subject ? place->subject->name : place->source->name;
+    size_t length = strlen(item->listed->title) + str_of(finding->cause->blame.file).len +
+                    strlen(name) + WIDTH_OF_AN_AMOUNT;
+    return 1 + (width && (length > (size_t)width || item->listed->cause_count));
 }
 
 /* With the gap after it. A mixed group has more to say around its advice. */
@@ -61,8 +72,8 @@ static bool has_room(const struct faults *faults, size_t own, int lines, int adv
         if (is_shared[coarse_key(first)])
             continue;
         is_shared[coarse_key(first)] = rank >= own;
-        lines -=
-            lines_of(first) + lines_of_advice(next_step_advice(first), rank >= own, advice_width);
+        lines -= lines_of(first, advice_width) +
+                 lines_of_advice(next_step_advice(first), rank >= own, advice_width);
         groups++;
     }
     return lines >= 0 && groups <= MOST_FAILURE_GROUPS;
@@ -84,14 +95,17 @@ static void add_to_group(struct failure_group *group, const struct item *item)
 }
 
 /* Each group names one, and then they take turns. */
-static void share_lines(struct failure_groups *groups, int lines)
+static void share_lines(struct failure_groups *groups, int lines, int width)
 {
     for (size_t turn = 0; turn < MOST_NAMED_FAILURES; turn++) {
         for (size_t i = 0; i < groups->count; i++) {
             struct failure_group *group = &groups->list[i];
-            int needed = lines_of(group->named[0]);
 
-            if (turn < group->count && (!turn || needed <= lines)) {
+            if (turn >= group->count || turn > group->named_count)
+                continue;
+
+            int needed = lines_of(group->named[turn], width);
+            if (!turn || needed <= lines) {
                 group->named_count++;
                 lines -= needed;
             }
@@ -119,7 +133,7 @@ struct failure_groups failure_groups_of(const struct summary *summary, int lines
     groups.count = index_of.count;
     for (size_t i = 0; i < groups.count; i++)
         lines -= lines_of_advice(groups.list[i].advice, groups.list[i].is_mixed, advice_width);
-    share_lines(&groups, lines);
+    share_lines(&groups, lines, advice_width);
     vec_release(&faults.firsts);
     map_release(&faults.rank_of);
     map_release(&index_of);

@@ -25,7 +25,8 @@ struct failure_groups {
 
 /*
  * Makes as many groups, and then names as many failures, as fit into `lines`. A finding takes a
- * line and a limit three. Advice takes a line for each `advice_width` bytes, or none if that is 0.
+ * line and a limit three. Unless `advice_width` is 0, a long finding takes two, and advice one for
+ * each `advice_width` bytes.
  */
 struct failure_groups failure_groups_of(const struct summary *summary, int lines, int advice_width);
 /* "Leak in parse and 2 more leaks", "the limit on leaks.bytes". */

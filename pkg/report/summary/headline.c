@@ -85,7 +85,7 @@ static void add_names(struct buf *out, const struct run *run, enum outcome outco
 /* "12 tests and 1 board". */
 static void add_subject_counts(struct buf *out, const struct run *run)
 {
-    const char *nouns[MOST_NOUNS];
+    const char *nouns[MOST_NOUNS] = {0};
     int64_t counts[MOST_NOUNS] = {0};
     size_t size = 0;
 

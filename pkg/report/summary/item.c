@@ -1,9 +1,10 @@
 #include "report/summary/item.h"
 
+#include "report/summary/change.h"
 #include "report/summary/phrases.h"
 
 enum { LONGEST_TITLE = 200, LONGEST_NAME = 120, MOST_PLACES = 3, MOST_FIGURES = 5, MOST_PARTS = 3 };
-enum { MOST_CALLERS = 3, LONGEST_FUNCTION = 60, MOST_CAUSES = 5 };
+enum { MOST_CAUSES = 5 };
 
 enum tone item_tone(const struct item *item)
 {
@@ -25,8 +26,8 @@ enum tone item_tone(const struct item *item)
 const char *item_noun(enum item_kind kind)
 {
     static const char *const nouns[ITEM_KIND_COUNT] = {
-        "notice",  "broken limit",  "finding",       "problem",
-        "warning", "baseline note", "grown subject", "allowed problem"};
+        "notice",        "broken limit", "finding",       "problem",        "warning",
+        "baseline note", "note",         "grown subject", "allowed problem"};
 
     return nouns[kind];
 }
@@ -34,16 +35,16 @@ const char *item_noun(enum item_kind kind)
 size_t item_most_shown(enum item_kind kind)
 {
     static const size_t most[ITEM_KIND_COUNT] = {
-        [ITEM_NOTICE] = 3,   [ITEM_PROBLEM] = 3, [ITEM_WARNING] = 2,
-        [ITEM_BASELINE] = 8, [ITEM_GROWTH] = 2,  [ITEM_ALLOWED] = 1};
+        [ITEM_NOTICE] = 3, [ITEM_PROBLEM] = 3, [ITEM_WARNING] = 2, [ITEM_BASELINE] = 8,
+        [ITEM_NOTE] = 3,   [ITEM_GROWTH] = 2,  [ITEM_ALLOWED] = 1};
 
     return most[kind];
 }
 
 void item_add_label(struct buf *out, const struct item *item)
 {
-    static const char *const labels[ITEM_KIND_COUNT] = {"Notice",  "Limit",    NULL,   "Problem",
-                                                        "Warning", "Baseline", "Grew", "Allowed"};
+    static const char *const labels[ITEM_KIND_COUNT] = {
+        "Notice", "Limit", NULL, "Problem", "Warning", "Baseline", NULL, "Grew", "Allowed"};
 
     if (item->listed)
         phrase_standing(out, item->listed->finding);
@@ -67,7 +68,7 @@ bool item_needs_method(const struct subject_figure *figure)
 void item_add_figure(struct buf *out, const struct subject_figure *figure)
 {
     const struct metric *metric = figure->metric;
-    bool is_unproven = figure->subject->outcome == OUTCOME_CUT_SHORT;
+    bool is_unproven = figure_is_unproven(figure);
 
     phrase_shortened(out, figure->subject->name, LONGEST_NAME);
     if (item_needs_method(figure))
@@ -129,10 +130,23 @@ static void add_problem(struct buf *out, const struct problem *problem)
     buf_add(out, message);
 }
 
+static void add_note(struct buf *out, const struct listed_finding *listed)
+{
+    const struct cause *cause = listed->finding->cause;
+
+    phrase_shortened(out, listed->title, LONGEST_TITLE);
+    buf_add(out, listed->subject_count ? S(", in ") : S(""));
+    item_add_subjects(out, listed);
+    buf_printf(out, ". %s%s%s", cause->detail ? cause->detail : "", cause->detail ? " " : "",
+               cause->advice);
+}
+
 void item_add_text(struct buf *out, const struct item *item)
 {
     if (item->check) {
         buf_add(out, str_of(item->check->message));
+    } else if (item->kind == ITEM_NOTE) {
+        add_note(out, item->listed);
     } else if (item->listed) {
         phrase_shortened(out, item->listed->title, LONGEST_TITLE);
         buf_add(out, S(", "));
@@ -223,78 +237,6 @@ void item_add_where(struct buf *out, const struct summary *summary, const struct
         buf_add(out, S(", "));
     }
     item_add_sighting(out, summary->run, item->listed, true);
-}
-
-static bool has_file_name(struct stack stack, str name)
-{
-    for (size_t i = 0; i < stack.frame_count; i++) {
-        if (str_eq(str_base_name(str_of(stack.frames[i].file)), name))
-            return true;
-    }
-    return false;
-}
-
-/* In a file that its reader took for the project's, or beside the blamed one. */
-static bool is_own_frame(const struct cause *cause, const struct frame *frame)
-{
-    str file = str_of(frame->file), name = str_base_name(file), folder, blamed_folder;
-
-    if (!file.len)
-        return false;
-    return has_file_name(cause->top, name) || has_file_name(cause->callers, name) ||
-           (str_cut_last(file, S("/"), &folder, NULL) &&
-            str_cut_last(str_of(cause->blame.file), S("/"), &blamed_folder, NULL) &&
-            str_eq(folder, blamed_folder));
-}
-
-bool item_add_own_frames(struct buf *out, const struct summary *summary, const struct cause *cause,
-                         struct stack stack)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < stack.frame_count && count < MOST_CALLERS; i++) {
-        const struct frame *frame = &stack.frames[i];
-
-        /* Without symbols for files, the names are all that there is. */
-        if (cause->blame.file ? !is_own_frame(cause, frame) : !frame->function)
-            continue;
-        buf_add(out, count++ ? S(" ← ") : S(""));
-        phrase_function(out, frame->function, LONGEST_FUNCTION);
-        if (frame->file) {
-            buf_add(out, S(" ("));
-            checkout_add_location(summary->checkout, frame, out);
-            buf_add_char(out, ')');
-        }
-    }
-    return count;
-}
-
-/* The part that explains a limit, as a cause. It has no stack if there is no such code. */
-static struct cause cause_of_limit(const struct check *check)
-{
-    struct explanation explanation = {0};
-
-    if (check->figure_count)
-        explanation = figure_explain(check->figures[0], check->is_increase);
-
-    const struct part *part = explanation.count ? explanation.parts[0].part : NULL;
-    const struct frame *blame = part ? part_blame(part) : NULL;
-    if (!blame || !blame->file)
-        return (struct cause){0};
-    return (struct cause){.blame = *blame, .stacks = &part->stack, .stack_count = 1};
-}
-
-void item_add_callers(struct buf *out, const struct summary *summary, const struct item *item)
-{
-    struct cause cause = item->listed ? *item->listed->finding->cause : cause_of_limit(item->check);
-    const struct stack *stack = cause_blamed_stack(&cause);
-
-    if (!stack)
-        return;
-
-    size_t first = stack_find(stack, &cause.blame) + 1;
-    item_add_own_frames(out, summary, &cause,
-                        (struct stack){NULL, stack->frames + first, stack->frame_count - first});
 }
 
 void item_add_cause(struct buf *out, const struct listed_finding *listed, size_t index)
@@ -426,20 +368,4 @@ void item_add_evidence(struct buf *out, const struct run *run, const struct item
                             most_frames);
     if (figures > MOST_FIGURES)
         buf_printf(out, "Subject: and %zu more\n", figures - MOST_FIGURES);
-}
-
-struct frame item_place_to_annotate(const struct summary *summary, const struct item *item)
-{
-    if (item->listed)
-        return checkout_frame_to_annotate(summary->checkout, item->listed->finding->cause);
-    if (!item->check)
-        return (struct frame){0};
-
-    struct frame rule = {.file = item->check->policy_line ? summary->run->policy_path : NULL,
-                         .line = item->check->policy_line};
-    if (checkout_path(summary->checkout, rule.file))
-        rule.file = checkout_path(summary->checkout, rule.file);
-
-    struct cause cause = cause_of_limit(item->check);
-    return cause.stack_count ? checkout_frame_to_annotate(summary->checkout, &cause) : rule;
 }

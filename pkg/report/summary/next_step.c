@@ -54,7 +54,7 @@ const char *next_step_advice(const struct item *item)
 {
     if (item->kind == ITEM_LIMIT && item->check->metric)
         return advice_on_rule(item->check);
-    if (!item->listed || !item->listed->finding->place_count)
+    if (item->kind != ITEM_FINDING || !item->listed->finding->place_count)
         return NULL;
 
     const struct listed_finding *listed = item->listed;

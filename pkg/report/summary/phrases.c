@@ -191,25 +191,43 @@ bool metric_is_worse(const struct metric *metric, int64_t value, int64_t before)
     return before != NUMBER_NONE && metric_exceeds(metric, value, before);
 }
 
+static const char *sign_of(int64_t amount)
+{
+    return amount > 0 ? "+" : amount ? "−" : "";
+}
+
+void phrase_difference(struct buf *out, const struct metric *metric, int64_t amount)
+{
+    buf_add(out, str_of(sign_of(amount)));
+    buf_add(out, str_of(metric_figure(metric, llabs(amount)).text));
+}
+
+void phrase_percent(struct buf *out, int64_t amount, int64_t before)
+{
+    double percent = 100 * (double)llabs(amount) / (double)before;
+
+    buf_printf(out, "%s%.*f%%", sign_of(amount), amount && percent < 10, percent);
+}
+
 void phrase_change(struct buf *out, const struct metric *metric, int64_t value, int64_t before,
                    bool is_unproven)
 {
-    const char *sign = value > before ? "+" : "−";
-
     if (before == NUMBER_NONE)
         return;
+
+    int64_t amount = number_add(value, -before);
     if (is_unproven && !metric_is_worse(metric, value, before)) {
         buf_add(out, S("not proven"));
-    } else if (value == before) {
+    } else if (!amount) {
         buf_add(out, S("no change"));
     } else {
-        double change = __builtin_fabs((double)value - (double)before);
-
-        buf_printf(out, "%s%s", sign, metric_figure(metric, number_round(change)).text);
+        phrase_difference(out, metric, amount);
         /* Past ten times, a percentage says nothing more. */
-        if (change < 10 * (double)before && metric->unit != UNIT_PERCENT)
-            buf_printf(out, " (%s%.*f%%)", sign, change * 10 < (double)before,
-                       100 * change / (double)before);
+        if (llabs(amount) / 10 < before && metric->unit != UNIT_PERCENT) {
+            buf_add(out, S(" ("));
+            phrase_percent(out, amount, before);
+            buf_add_char(out, ')');
+        }
     }
 }
 

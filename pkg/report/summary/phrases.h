@@ -38,6 +38,9 @@ void phrase_outcome(struct buf *out, const struct subject *subject);
 bool metric_is_unproven(const struct run *run, const struct metric *metric);
 /* "4 KiB", or "at least 4 KiB" for a figure that is not proven. */
 void phrase_value(struct buf *out, const struct metric *metric, int64_t value, bool is_unproven);
+/* "+8 MiB", and "+67%" of a `before` above zero. */
+void phrase_difference(struct buf *out, const struct metric *metric, int64_t amount);
+void phrase_percent(struct buf *out, int64_t amount, int64_t before);
 /* "+8 MiB (+67%)", "no change". What is not proven is never called a gain: "not proven". */
 void phrase_change(struct buf *out, const struct metric *metric, int64_t value, int64_t before,
                    bool is_unproven);

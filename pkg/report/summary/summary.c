@@ -1,12 +1,9 @@
 #include "report/summary/summary.h"
 
+#include "report/summary/change.h"
 #include "report/summary/headline.h"
 #include "report/summary/phrases.h"
 #include "report/summary/titles.h"
-
-/* Below these, the change of a figure that no rule judges is mostly noise. */
-#define NOTABLE_SHARE 0.05
-enum { NOTABLE_AMOUNT = 1024 };
 
 static void add_item(struct summary *summary, struct item item)
 {
@@ -33,6 +30,14 @@ static void list_checks(struct summary *summary)
     }
 }
 
+static bool is_caveat(const struct finding *finding)
+{
+    const struct cause *cause = finding->cause;
+
+    return cause->kind == KIND_NOTE && cause->advice && !cause->stack_count &&
+           finding->place_count && finding->status != FINDING_SUPPRESSED;
+}
+
 static void list_findings(struct summary *summary)
 {
     for (int is_urgent = 1; is_urgent >= 0; is_urgent--) {
@@ -56,10 +61,10 @@ static void list_findings(struct summary *summary)
         summary->failing[finding->cause->kind] += finding->fails;
         if (finding->fails || (listed->is_over_budget && finding->status != FINDING_KNOWN))
             add_item(summary, (struct item){ITEM_FINDING, .listed = listed});
+        else if (is_caveat(finding))
+            add_item(summary, (struct item){ITEM_NOTE, .listed = listed});
     }
 }
-
-enum { MOST_URGENT = 3 };
 
 static enum check_status worst_status(const struct subject *subject)
 {
@@ -75,27 +80,30 @@ static int urgency_of(const struct listed_subject *listed)
     enum check_status worst = worst_status(listed->subject);
 
     if (listed->failing_count || worst >= CHECK_FAIL)
-        return MOST_URGENT;
+        return 3;
     if (listed->subject->outcome == OUTCOME_CUT_SHORT || worst == CHECK_WARN)
         return 2;
-    return listed->finding_count || listed->subject->change != SUBJECT_SAME;
+    return listed->finding_count || listed->subject->change != SUBJECT_SAME || listed->grown_bytes;
 }
 
-/* Those of one urgency keep their order. */
-static void put_urgent_first(struct summary *summary)
+static int64_t grown_bytes_of(const struct subject *subject)
 {
-    struct listed_subject *sorted = alloc_resize(NULL, summary->subjects.count + 1, sizeof *sorted);
-    size_t count = 0;
+    int64_t most = 0;
 
-    for (int urgency = MOST_URGENT; urgency >= 0; urgency--) {
-        VEC_EACH (const struct listed_subject, listed, &summary->subjects) {
-            if (urgency_of(listed) == urgency)
-                sorted[count++] = *listed;
-        }
+    for (size_t i = 0; i < subject->figure_count; i++) {
+        if (metric_is_peak(subject->figures[i].metric))
+            most = MAX(most, change_worst_bytes(&subject->figures[i]));
     }
-    free(summary->subjects.items);
-    summary->subjects.items = sorted;
-    summary->subjects.capacity = count;
+    return most;
+}
+
+static int most_urgent_first(const void *left, const void *right)
+{
+    const struct listed_subject *a = left, *b = right;
+    int order = COMPARE(urgency_of(b), urgency_of(a));
+
+    order = order ? order : COMPARE(b->grown_bytes, a->grown_bytes);
+    return order ? order : COMPARE(a->place, b->place);
 }
 
 /* `last_of` holds, for each subject, the listed finding that was last counted for it. */
@@ -127,23 +135,16 @@ static void list_subjects(struct summary *summary)
 
     VEC_EACH (struct subject *const, subject, &run->subjects) {
         map_put(&index_of, (uintptr_t)*subject, summary->subjects.count);
-        vec_push(&summary->subjects, (struct listed_subject){*subject});
+        vec_push(&summary->subjects, (struct listed_subject){*subject, summary->subjects.count,
+                                                             grown_bytes_of(*subject)});
     }
     VEC_EACH (struct listed_finding, listed, &summary->findings) {
         for (const struct listed_finding *twin = listed; twin; twin = twin->twin)
             count_places(summary, listed, twin->finding, &index_of, last_of);
     }
-    put_urgent_first(summary);
+    vec_sort(&summary->subjects, most_urgent_first);
     map_release(&index_of);
     free((void *)last_of);
-}
-
-static double growth_of(const struct subject_figure *figure)
-{
-    double change = (double)figure->value - (double)figure->accepted;
-
-    return (figure->metric->combine == COMBINE_MIN ? -change : change) /
-           (double)MAX(figure->accepted, 1);
 }
 
 static int compare_growth(const struct subject_figure *a, const struct subject_figure *b)
@@ -151,7 +152,9 @@ static int compare_growth(const struct subject_figure *a, const struct subject_f
     int order = COMPARE(b->breakdown_count > 0, a->breakdown_count > 0);
 
     order = order ? order : COMPARE(metric_is_peak(b->metric), metric_is_peak(a->metric));
-    order = order ? order : COMPARE(growth_of(b), growth_of(a));
+    order = order ? order
+                  : COMPARE(llabs(change_from_baseline(b).amount),
+                            llabs(change_from_baseline(a).amount));
     return order ? order : strcmp(a->subject->name, b->subject->name);
 }
 
@@ -166,10 +169,9 @@ static bool is_notable(const struct subject_figure *figure)
 {
     const struct metric *metric = figure->metric;
 
-    return figure->status == CHECK_PASS && figure->accepted > 0 && !figure->is_unmatched &&
-           metric->total == KIND_NOTE && (metric_is_peak(metric) || metric->verb) &&
-           growth_of(figure) >= NOTABLE_SHARE &&
-           growth_of(figure) * (double)figure->accepted >= NOTABLE_AMOUNT;
+    return figure->status == CHECK_PASS && metric->total == KIND_NOTE &&
+           (metric_is_peak(metric) || metric->verb) &&
+           change_is_notable(metric, change_from_baseline(figure));
 }
 
 /* A subject's figures tend to grow together, so one speaks for it, also one that a rule named. */

@@ -28,6 +28,8 @@ enum { FINDINGS_OF_A_SUBJECT = 3 };
 
 struct listed_subject {
     const struct subject *subject;
+    size_t place;        /* Among the run's subjects. */
+    int64_t grown_bytes; /* The most that one of its peaks clearly grew; see change.h. */
     size_t finding_count, failing_count;
     const struct listed_finding *findings[FINDINGS_OF_A_SUBJECT]; /* The first of them. */
 };
@@ -40,6 +42,7 @@ enum item_kind {
     ITEM_PROBLEM,  /* A problem that is not allowed. */
     ITEM_WARNING,  /* A check that warns. */
     ITEM_BASELINE, /* A check: what was accepted, moved, added or gone. */
+    ITEM_NOTE,     /* A note with advice and no stack: it tells what was not checked, and why. */
     ITEM_GROWTH,   /* A subject's figure that got clearly worse, and breaks no rule. */
     ITEM_ALLOWED,  /* A problem that is allowed. */
     ITEM_KIND_COUNT
@@ -79,7 +82,7 @@ struct summary {
     const char *outcomes; /* "12 tests: 11 finished, 1 cut short (csv_import)."; or NULL. */
     VEC(struct item) items[ITEM_KIND_COUNT];
     VEC(struct listed_finding) findings; /* Failing ones, then those over a budget, then others. */
-    VEC(struct listed_subject) subjects; /* Those that need a look first, and otherwise by name. */
+    VEC(struct listed_subject) subjects; /* Those that need a look first, by their growth. */
     VEC(struct key_metric) metrics;
     VEC(struct key_metric) trends; /* Those and the peaks, unless always zero; with a rule first. */
     int64_t found[KIND_COUNT], failing[KIND_COUNT]; /* Listed findings that are in the logs. */

@@ -1,4 +1,7 @@
 /* The sheets of what the gate made of a run. */
+#include <math.h>
+
+#include "report/summary/change.h"
 #include "report/summary/item.h"
 #include "report/summary/phrases.h"
 #include "report/workbook/sheets.h"
@@ -61,22 +64,50 @@ void sheets_add_findings(struct xlsx_writer *writer, const struct summary *summa
     sheet_close(&sheet, true, summary->run->findings.count + 1 - sheet.row);
 }
 
+static void put_change(struct sheet *sheet, const struct metric *metric, struct change change)
+{
+    sheet_put_value(sheet, metric, change.amount);
+    sheet_put(sheet, cell_share(change.amount, change.before), COLUMN_PERCENT);
+}
+
+/* In block characters, which every spreadsheet shows. Each stands for the worst of a few runs. */
+static void add_small_trend(struct buf *out, const struct subject_figure *figure)
+{
+    enum { MOST_BLOCKS = 20 };
+    static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    struct heights heights = change_heights(figure);
+    size_t count = heights.count, width = MIN(count, MOST_BLOCKS);
+
+    for (size_t block = 0; figure->sample_count > 1 && block < width; block++) {
+        double height = NAN;
+
+        for (size_t i = block * count / width; i < (block + 1) * count / width; i++)
+            height = fmax(height, heights.list[i]);
+        buf_add(
+            out,
+            str_of(isnan(height) ? "·" : blocks[lround(height * (double)(COUNT_OF(blocks) - 1))]));
+    }
+}
+
 static void put_figure(struct sheet *sheet, const struct run *run,
                        const struct subject_figure *figure)
 {
     const struct metric *metric = figure->metric;
-    bool is_unproven = figure->subject->outcome == OUTCOME_CUT_SHORT;
-    bool has_change = figure->accepted != NUMBER_NONE && !figure->is_unmatched &&
-                      (!is_unproven || metric_is_worse(metric, figure->value, figure->accepted));
-    int64_t change = has_change ? number_add(figure->value, -figure->accepted) : NUMBER_NONE;
-    struct grown_part growth;
+    bool is_unproven = figure_is_unproven(figure);
+    struct change change = change_from_baseline(figure), history = change_over_history(figure);
+    int64_t began =
+        figure->status || change_worst_bytes(figure) ? change_climb_began(run, figure) : 0;
+    struct explanation growth = figure_explain(figure, true);
 
     sheet_put_text(sheet, metric->name);
     sheet_put_text(sheet, figure->method);
     sheet_put_value(sheet, metric, figure->value);
     sheet_put_value(sheet, metric, figure->is_unmatched ? NUMBER_NONE : figure->accepted);
-    sheet_put_value(sheet, metric, change);
-    sheet_put(sheet, cell_share(change, figure->accepted), COLUMN_PERCENT);
+    put_change(sheet, metric, change);
+    put_change(sheet, metric, history);
+    sheet_put(sheet, cell_whole(history.runs ? (int64_t)history.runs : NUMBER_NONE), COLUMN_COUNT);
+    add_small_trend(&sheet->text, figure);
+    sheet_put_text(sheet, NULL);
     sheet_put_value(sheet, metric, figure->limit);
     if (is_unproven && !figure->status)
         sheet_put(sheet, cell_text("not proven"), STYLE_DOUBTFUL);
@@ -85,11 +116,12 @@ static void put_figure(struct sheet *sheet, const struct run *run,
             sheet,
             cell_text(figure->limit == NUMBER_NONE ? NULL : check_status_names[figure->status]),
             status_styles[figure->status]);
-    if (figure->rising_since)
-        run_add_name(&sheet->text, run, figure->rising_since);
+    if (began)
+        run_add_name(&sheet->text, run, began);
     sheet_put_text(sheet, NULL);
-    if (has_change && change > 0 && subject_figure_growth(figure, &growth, 1))
-        buf_printf(&sheet->text, "+%s in %s", units_bytes(growth.bytes).text, growth.part->name);
+    if (change.amount > 0 && growth.is_growth && growth.count)
+        buf_printf(&sheet->text, "+%s in %s", units_bytes(growth.parts->bytes).text,
+                   growth.parts->part->name);
     sheet_put_text(sheet, NULL);
 }
 
@@ -127,7 +159,8 @@ void sheets_add_subjects(struct xlsx_writer *writer, const struct summary *summa
     struct sheet sheet = sheet_open(
         writer, "Subjects", "Each test, command, rank or board, with a row for each figure.");
     SHEET_HEADINGS(&sheet, "Subject", "Outcome", "Findings", "Metric", "Method", "Value",
-                   "Baseline", "Change", "Change in percent", "Limit", "Status", "Rising since",
+                   "Baseline", "Change", "Change in percent", "Over history",
+                   "Over history in percent", "Runs", "Trend", "Limit", "Status", "Rising since",
                    "Grew most");
     for (; shown < summary->subjects.count && sheet.row <= MOST_SUBJECT_ROWS; shown++) {
         const struct listed_subject *listed = &summary->subjects.items[shown];

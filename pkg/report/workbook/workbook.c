@@ -21,7 +21,7 @@ static void put_item(struct sheet *sheet, const struct item *item)
     item_add_label(&sheet->text, item);
     sheet_put(sheet, cell_text(buf_cstr(&sheet->text)), tone_styles[item_tone(item)]);
     item_add_text(&text, item);
-    if (item->listed && item->listed->subject_count) {
+    if (item->kind == ITEM_FINDING && item->listed->subject_count) {
         buf_add(&text, S(", in "));
         item_add_subjects(&text, item->listed);
     }
