@@ -59,10 +59,11 @@ static const char *advice_of(const struct record *record, const struct cause *ca
 {
     if (cause->site || !record->stack_count || cause->kind == KIND_NOTE)
         return cause->kind == KIND_LEAK ? NULL : advice_for_fault(what);
-    return cause->is_coarse ? "The stack has no symbols, so findings are grouped by module. Build "
-                              "with -g, do not strip, and keep the tool's symbolizer on."
-                            : "The stack ends before your own code. Build with "
-                              "-fno-omit-frame-pointer, or have the tool keep more frames.";
+    return cause->is_coarse
+               ? "The stack has no symbols, so findings are grouped by module. Build "
+                 "with -g, do not strip, and keep the tool's symbolizer on."
+               : "The stack ends in a library, before your own code. Set fast_unwind_on_malloc=0 "
+                 "for a sanitizer, or have the tool keep more frames.";
 }
 
 uint64_t record_report(struct record *record, str what, const char *const *wrappers,
