@@ -40,7 +40,7 @@ class Job:
     def malloc(self, size, function, pool="PTA", more="", address=None):
         self.allocations += 1
         attr = f"allocation_id:{self.allocations},addr:0x{address or self.allocations << 32:016x},size:{size}"
-        device = "cpu" if pool == "HOST_PINNED" else None
+        device = "cpu" if pool.startswith("HOST") else None
         if not self.stacks:
             self.emit("OP_LAUNCH", "ATEN_START", function)
         row = self.row("MALLOC", pool, "N/A", attr + self.figures(pool, size) + more, self.stacks and function, device)

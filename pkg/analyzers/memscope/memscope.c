@@ -1,10 +1,11 @@
-/* msMemScope's dumps, and its lines in job logs. */
+/* msMemScope's dumps, its overviews of the host heap, and its lines in job logs. */
 #include "analyzers/memscope/analyse/judge.h"
 #include "analyzers/memscope/metrics.h"
 #include "analyzers/memscope/read/console.h"
 #include "analyzers/memscope/read/csv.h"
 #include "analyzers/memscope/read/database.h"
 #include "analyzers/memscope/read/file_name.h"
+#include "analyzers/memscope/read/host_heap.h"
 #include "analyzers/memscope/read/plain_rows.h"
 #include "analyzers/memscope/show/print.h"
 
@@ -27,6 +28,7 @@ struct memscope_state {
     struct csv csv;
     struct database database;
     struct job_console console;
+    struct host_overview overview;
 };
 
 static void on_start(void *state, const struct analyzer_setup *setup)
@@ -46,6 +48,8 @@ static enum want on_line(void *state, const struct line *line, struct source *ou
     struct memscope_state *log = state;
 
     if (line->triggers & HEADER_TRIGGER && csv_read_header(&log->csv, line, out))
+        return WANT_NEXT_LINE;
+    if (host_overview_read(&log->overview, line, &log->events.setup, out))
         return WANT_NEXT_LINE;
     if (!log->csv.header_line || !csv_read(&log->csv, line, &log->events, out))
         console_read(&log->console, line, &memscope_analyzer.tool, out);
@@ -80,6 +84,7 @@ static void on_finish(void *state, struct source *out)
     if (database_finish(&log->database, &log->events, out) || log->csv.is_dump)
         judge_dump(&log->events, out);
     console_finish(&log->console, &memscope_analyzer.tool, out);
+    host_overview_finish(&log->overview, &log->events.setup, out);
     events_release(&log->events);
 }
 
@@ -100,12 +105,13 @@ static const struct checker checker = {
 };
 
 const struct analyzer memscope_analyzer = {
-    .tool = {"memscope", "msMemScope", "dumps as CSV or SQLite, and its lines in job logs",
+    .tool = {"memscope", "msMemScope",
+             "dumps as CSV or SQLite, overviews of the host heap, and its lines in job logs",
              memscope_metrics, settings, .checker = &checker, .expected_again = true,
              .step_noun = "step", .instance_noun = "process"},
     .triggers = (const char *const[]){"Event Type", " Mb(s) at ", " Mb(s) leaked in ",
                                       " memory leaks on device ", " Gap Analysis of Device ",
-                                      "No hal memory leaks", NULL},
+                                      "No hal memory leaks", " Host Leak Overview: ", NULL},
     .state_size = sizeof(struct memscope_state),
     .start = on_start,
     .line = on_line,

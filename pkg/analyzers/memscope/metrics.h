@@ -1,4 +1,4 @@
-/* The figures that dumps and consoles give. */
+/* The figures that dumps, consoles and overviews of the host heap give. */
 #ifndef MEMGATE_ANALYZERS_MEMSCOPE_METRICS_H
 #define MEMGATE_ANALYZERS_MEMSCOPE_METRICS_H
 
@@ -12,9 +12,12 @@ enum {
     MEMSCOPE_GROWTH,
     MEMSCOPE_PEAK_USED,
     MEMSCOPE_PEAK_RESERVED,
+    MEMSCOPE_PEAK_PROCESS,
+    MEMSCOPE_PEAK_DEVICE,
     MEMSCOPE_ALLOCATED,
     MEMSCOPE_MIN_GAP,
     MEMSCOPE_MAX_GAP,
+    MEMSCOPE_HOST_UNFREED,
     MEMSCOPE_OOMS,
     MEMSCOPE_METRIC_COUNT
 };

@@ -6,4 +6,5 @@ const struct pool_name pool_names[POOL_COUNT] = {
     [POOL_MINDSPORE] = {"MINDSPORE", "Mindspore memory pool"},
     [POOL_HAL] = {"HAL", "Hal memory"},
     [POOL_PINNED] = {"HOST_PINNED"},
+    [POOL_HOST] = {"HOST"},
 };

@@ -6,8 +6,9 @@
 
 #include "base/hash.h"
 
-/* A framework's pools come first. They take their memory from HAL, which is the driver. */
-enum pool_kind { POOL_PTA, POOL_ATB, POOL_MINDSPORE, POOL_HAL, POOL_PINNED, POOL_COUNT };
+/* A framework's pools come first. They take their memory from HAL, which is the driver.
+ * The last two are on the host: pinned memory, and the data of other CPU tensors. */
+enum pool_kind { POOL_PTA, POOL_ATB, POOL_MINDSPORE, POOL_HAL, POOL_PINNED, POOL_HOST, POOL_COUNT };
 
 extern const struct pool_name {
     const char *in_dump, *on_console;

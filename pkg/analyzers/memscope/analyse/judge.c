@@ -45,6 +45,7 @@ struct device_analysis {
     int32_t number;
     struct steps steps;
     uint32_t marks[MARK_COUNT];
+    struct observation *first_observation;
     bool has_marks, has_framework_pool, grows_during_steps;
     bool has_growing_pool; /* Of a framework, so that its segments explain HAL's growth. */
 };
@@ -75,6 +76,7 @@ static void observe(struct pool_scope *scope, struct dump_analysis *dump, bool i
         name, is_host ? name : source_format(out, "%s %s", scope->device_name, name)};
     scope->observation->is_expected_again = is_expected_again;
     scope->observation->instance = dump->node;
+    scope->observation->last_ms = scope->process->last_ns / 1000000;
     if (is_expected_again)
         scope->observation->steps = steps;
     if (is_expected_again || !dump->has_result)
@@ -103,13 +105,22 @@ static void report_framework_pool(const struct pool_usage *usage, const struct p
                        units_bytes(usage->missing_bytes).text);
 }
 
+static bool is_of_host_alone(const struct dump_process *process)
+{
+    VEC_EACH (const struct device_pool, pool, &process->pools) {
+        if (pool->device != HOST_DEVICE)
+            return false;
+    }
+    return true;
+}
+
 /* The collector gives the host a file of its own, and the step markers are in the device's. */
 static void report_host_without_steps(const struct pool_usage *usage,
                                       const struct pool_scope *scope)
 {
     if (usage->meter.peak_id > scope->process->last_id / 2)
         source_problem(scope->out, PROBLEM_INCONCLUSIVE, 0,
-                       "pinned memory grew late in process %" PRId64 ", but this file has no step "
+                       "host memory grew late in process %" PRId64 ", but this file has no step "
                        "markers; append it to the CSV file of one of that process's devices",
                        scope->process->pid);
     else
@@ -146,8 +157,7 @@ static void judge_pool(struct process_analysis *analysis, struct device_analysis
     bool is_of_framework = pool_is_of_framework(scope.pool->kind);
     bool is_judged =
         device->steps.could_flag || (scope.pool->kind == POOL_HAL && device->has_marks);
-    bool is_host_file = device->number == HOST_DEVICE && process->pools.count == 1 &&
-                        !analysis->timeline.boundaries.count;
+    bool is_host_file = is_of_host_alone(process) && !analysis->timeline.boundaries.count;
 
     if (!is_of_framework && !is_judged && !is_host_file)
         return;
@@ -157,6 +167,8 @@ static void judge_pool(struct process_analysis *analysis, struct device_analysis
     observe(&scope, dump,
             is_judged && (is_of_framework || (!device->has_framework_pool && device->number >= 0)));
     analysis->observations[index] = scope.observation;
+    if (!device->first_observation)
+        device->first_observation = scope.observation;
     scope.observation->leak_check =
         is_judged && !analysis->lacks_frees ? LEAK_CHECK_SEEN : LEAK_CHECK_UNSEEN;
     pool_tables_start(&dump->pool_tables, &usage.meter, &scope);
@@ -175,6 +187,21 @@ static void judge_pool(struct process_analysis *analysis, struct device_analysis
     use_meter_release(&usage.meter);
 }
 
+/* They are of the whole device, so its first pool stands for it. On the host they are the RSS. */
+static void measure_device(const struct process_analysis *analysis,
+                           const struct device_analysis *device)
+{
+    VEC_EACH (const struct device_pool, pool, &analysis->process->pools) {
+        if (pool->device != device->number || pool->device == HOST_DEVICE ||
+            !device->first_observation)
+            continue;
+        observation_measure(device->first_observation, &memscope_metrics[MEMSCOPE_PEAK_PROCESS],
+                            pool->peak_process);
+        observation_measure(device->first_observation, &memscope_metrics[MEMSCOPE_PEAK_DEVICE],
+                            pool->peak_device);
+    }
+}
+
 static void judge_device(struct process_analysis *analysis, int32_t number)
 {
     const struct dump_process *process = analysis->process;
@@ -189,6 +216,7 @@ static void judge_device(struct process_analysis *analysis, int32_t number)
                 judge_pool(analysis, &device, i);
         }
     }
+    measure_device(analysis, &device);
     analysis->steps = MAX(analysis->steps, vec_last(&device.steps.spans)->ended);
     analysis->last_step_end = MAX(analysis->last_step_end, device.steps.last_end_id);
     if (device.has_marks || (device.has_framework_pool && device.steps.could_flag)) {

@@ -75,6 +75,10 @@ static ALWAYS_INLINE const char *take_attribute(struct attributes *attributes, s
         return take_size(text, &attributes->total);
     if (take_key(text, S("used")))
         return take_size(text, &attributes->used);
+    if (take_key(text, S("process_used")))
+        return take_size(text, &attributes->process_used);
+    if (take_key(text, S("device_used")))
+        return take_size(text, &attributes->device_used);
     if (take_key(text, S("free")))
         return take_size(text, &attributes->free);
     if (take_key(text, S("addr")) || take_key(text, S("ptr"))) {
@@ -86,6 +90,8 @@ static ALWAYS_INLINE const char *take_attribute(struct attributes *attributes, s
         attributes->owner = take_text(text);
     else if (take_key(text, S("shadow")))
         attributes->is_shadow = str_starts(take_text(text), S("true"));
+    else if (take_key(text, S("pinned")))
+        attributes->is_pinned = str_starts(take_text(text), S("true"));
     else if (take_key(text, S("func")))
         attributes->function = take_text(text);
     else if (take_key(text, S("pool")))
@@ -129,18 +135,23 @@ static ALWAYS_INLINE bool take_number(str *text, int64_t *value)
 
 /*
  * Nearly every row starts with the same keys in the same order, so they are compared whole. QUOTE
- * and SPACE are literals that say how keys and values are written.
+ * and SPACE are literals that say how keys and values are written. Newer collectors
+ * put `used` before `total`.
  */
 #define KEY(name, QUOTE, SPACE) QUOTE name QUOTE ":" SPACE QUOTE
 #define NEXT_KEY(name, QUOTE, SPACE) QUOTE "," SPACE KEY(name, QUOTE, SPACE)
+#define TAKE_NEXT(text, name, value, QUOTE, SPACE)                                                 \
+    (take_literal(text, S(NEXT_KEY(name, QUOTE, SPACE))) && take_number(text, value))
 #define TAKE_USUAL(text, to, QUOTE, SPACE)                                                         \
     (take_literal(text, S(KEY("allocation_id", QUOTE, SPACE))) &&                                  \
      take_number(text, &(to)->allocation) &&                                                       \
      take_literal(text, S(NEXT_KEY("addr", QUOTE, SPACE) "0x")) &&                                 \
      USUALLY(number_take_hex(text, &(to)->address)) &&                                             \
-     take_literal(text, S(NEXT_KEY("size", QUOTE, SPACE))) && take_number(text, &(to)->bytes) &&   \
-     take_literal(text, S(NEXT_KEY("total", QUOTE, SPACE))) && take_number(text, &(to)->total) &&  \
-     take_literal(text, S(NEXT_KEY("used", QUOTE, SPACE))) && take_number(text, &(to)->used) &&    \
+     TAKE_NEXT(text, "size", &(to)->bytes, QUOTE, SPACE) &&                                        \
+     (take_literal(text, S(NEXT_KEY("total", QUOTE, SPACE)))                                       \
+          ? take_number(text, &(to)->total) && TAKE_NEXT(text, "used", &(to)->used, QUOTE, SPACE)  \
+          : TAKE_NEXT(text, "used", &(to)->used, QUOTE, SPACE) &&                                  \
+                TAKE_NEXT(text, "total", &(to)->total, QUOTE, SPACE)) &&                           \
      take_literal(text, S(QUOTE)))
 
 /* Returns how many bytes it read, or 0. */
@@ -159,9 +170,10 @@ __attribute__((flatten)) static size_t read_usual(struct attributes *attributes,
 static ALWAYS_INLINE void clear(struct attributes *attributes)
 {
     attributes->allocation = attributes->bytes = attributes->total = attributes->used = NUMBER_NONE;
-    attributes->free = NUMBER_NONE;
+    attributes->free = attributes->process_used = attributes->device_used = NUMBER_NONE;
     attributes->address = attributes->traits = 0;
-    attributes->has_address = attributes->has_decimal_address = attributes->is_shadow = false;
+    attributes->has_address = attributes->has_decimal_address = false;
+    attributes->is_shadow = attributes->is_pinned = false;
     attributes->owner = attributes->function = attributes->pool = (str){0};
 }
 

@@ -17,9 +17,9 @@ enum trait {
 
 /* Numbers that Attr lacks are NUMBER_NONE. */
 struct attributes {
-    int64_t allocation, bytes, total, used, free;
+    int64_t allocation, bytes, total, used, free, process_used, device_used;
     uint64_t address;
-    bool has_address, has_decimal_address, is_shadow;
+    bool has_address, has_decimal_address, is_shadow, is_pinned;
     unsigned traits;
     str owner, function, pool;
 };

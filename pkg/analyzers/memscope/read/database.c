@@ -101,13 +101,14 @@ static void on_row(sqlite3_context *context, int count, sqlite3_value **values)
     range->least_next_id = row_id + (row_id < INT64_MAX);
 #pragma GCC unroll 16
     for (enum field field = 0; field < FIELD_OTHER; field++) {
-        if (field != FIELD_ID && field != FIELD_PROCESS && field != FIELD_TIME)
-            fields[field] = text_of(values[field]);
+        if (field != FIELD_ID && field != FIELD_PROCESS)
+            fields[field] = field == FIELD_TIME ? S("") : text_of(values[field]);
     }
     read->row.line = MAX(row_id, 0);
     if (!(read->fault = read_identity(&read->row, values, fields)) &&
         !(read->fault = row_read_event(&read->row, fields)))
         row_keep_texts(&read->row, &range->texts);
+    read->row.time_ns = sqlite3_value_int64(values[FIELD_TIME]);
 }
 
 static void on_last_row(sqlite3_context *context)
@@ -318,7 +319,7 @@ static int list_columns(sqlite3 *db, const char *table, struct buf *columns, uns
         const char *name = sqlite3_column_name(query, i);
         enum field field = field_titled(str_of(name));
 
-        if (field != FIELD_OTHER && field != FIELD_TIME && !names[field])
+        if (field != FIELD_OTHER && !names[field])
             names[field] = sqlite3_mprintf("\"%w\"", name);
         *present |= 1U << field;
     }

@@ -2,7 +2,8 @@
 
 #include "analyzers/memscope/read/prefault.h"
 
-_Static_assert(MOST_DEVICES *POOL_COUNT <= POOL_MASK, "a change must be able to name its pool");
+/* Only the host has the last kind of pool. */
+_Static_assert(MOST_DEVICES *POOL_HOST + 1 <= POOL_MASK, "a change must be able to name its pool");
 
 static struct dump_process *process_for(struct events *events, int64_t pid)
 {
@@ -38,8 +39,20 @@ static size_t pool_for(struct dump_process *process, int32_t device, enum pool_k
         if (pool->device == device && pool->kind == kind)
             return (size_t)(pool - process->pools.items);
     }
-    vec_push(&process->pools, (struct device_pool){device, kind, line, NUMBER_NONE});
+    vec_push(&process->pools,
+             (struct device_pool){device, kind, line, NUMBER_NONE, NUMBER_NONE, NUMBER_NONE});
     return process->pools.count - 1;
+}
+
+/* A shadow row does not say whether its block is pinned, but a FREE stands right after its MALLOC.
+ */
+static bool frees_last_host_block(const struct dump_process *process, const struct event_row *row)
+{
+    const struct change *last = process->changes.count ? vec_last(&process->changes) : NULL;
+
+    return row->device == HOST_DEVICE && row->kind == ROW_FREE && last && !last->is_free &&
+           last->address == row->attributes.address &&
+           process->pools.items[last->pool].device == HOST_DEVICE;
 }
 
 /* Sets `last_pool`, unless the row's device is past the limit. */
@@ -49,7 +62,8 @@ static bool select_pool(struct events *events, struct dump_process *process,
     const struct device_pool *last =
         process->pools.count ? &process->pools.items[process->last_pool] : NULL;
 
-    if (last && last->device == row->device && last->kind == row->pool)
+    if (last && ((last->device == row->device && last->kind == row->pool) ||
+                 frees_last_host_block(process, row)))
         return true;
     if (!device_for(events, process, row->device))
         return false;
@@ -95,6 +109,8 @@ static void add_change(struct events *events, struct dump_process *process,
 
     events->has_decimal_addresses |= attributes->has_decimal_address;
     pool->peak_reserved = MAX(pool->peak_reserved, attributes->total);
+    pool->peak_process = MAX(pool->peak_process, attributes->process_used);
+    pool->peak_device = MAX(pool->peak_device, attributes->device_used);
     vec_prefault(&process->changes);
     if (attributes->traits && !is_free)
         vec_push(&process->traits, (struct block_traits){index, attributes->traits});
@@ -153,8 +169,12 @@ static void add_oom(struct events *events, struct dump_process *process,
 static void add_rare(struct events *events, struct dump_process *process,
                      const struct event_row *row)
 {
+    /* A clock that shows a time before 2001 counts from a boot. */
+    const int64_t earliest_ns = 1000000000000000000;
     enum row_kind kind = row->kind;
 
+    if (row->time_ns > earliest_ns)
+        process->last_ns = MAX(process->last_ns, row->time_ns);
     if (kind >= ROW_STEP && kind <= ROW_MARK)
         add_marker(events, process, row);
     if (kind == ROW_TRACE_START)

@@ -21,7 +21,7 @@ struct device_pool {
     int32_t device;
     enum pool_kind kind;
     int64_t line;
-    int64_t peak_reserved; /* Or NUMBER_NONE. */
+    int64_t peak_reserved, peak_process, peak_device; /* Each may be NUMBER_NONE. */
 };
 
 /* A MALLOC or a FREE. */
@@ -86,6 +86,7 @@ struct dump_process {
     VEC(struct oom_row) ooms;
     uint32_t last_trace_start; /* A shadow FREE before it really happened. */
     uint32_t last_id;
+    int64_t last_ns; /* Of its latest marker, since 1970; or 0. */
     size_t last_pool;
 };
 

@@ -24,7 +24,7 @@ bool file_name_is_of_dump(const char *path)
 const char *file_name_node(struct source *dump)
 {
     static const char *const common[] = {
-        "memscopeDumpResults", "leaksDumpResults", "dump", ".", "..", NULL};
+        "memscopeDumpResults", "leaksDumpResults", "dump", "host_leak", ".", "..", NULL};
     str path = str_of(dump->name), part;
     struct buf folders = {0};
 

@@ -101,7 +101,7 @@ static const char *read_change(struct event_row *row, const str *fields, enum ro
 
     row->pool = pool_of(fields[FIELD_TYPE]);
     if (row->pool == POOL_COUNT)
-        return is_word(str_head(fields[FIELD_TYPE], 4), S("HOST")) ? NULL : "names an unknown pool";
+        return "names an unknown pool";
 
     /* Spreadsheets round a long Ptr, but leave the text in Attr alone. */
     const char *fault = attributes_read(attributes, fields[FIELD_ATTR]);
@@ -113,8 +113,10 @@ static const char *read_change(struct event_row *row, const str *fields, enum ro
         return fault;
     if (pool_is_of_framework(row->pool) && row->device < 0)
         return row->device == ANY_DEVICE ? no_device_fault : NULL;
-    /* The old layout has no name of its own for what the driver allocates on the host. */
-    if (row->device == HOST_DEVICE)
+    if (row->pool == POOL_HOST)
+        row->device = HOST_DEVICE;
+    /* Pinned memory is HAL on the host in the old layout, and HOST with a key in the newest. */
+    if (row->device == HOST_DEVICE && (row->pool == POOL_HAL || attributes->is_pinned))
         row->pool = POOL_PINNED;
     if (row->device == ANY_DEVICE && row->pool == POOL_PINNED && kind == ROW_MALLOC)
         row->device = HOST_DEVICE;
@@ -166,6 +168,8 @@ static const char *read_rare_event(struct event_row *row, const str *fields)
         return is_event_name(fields[FIELD_EVENT]) ? NULL : "names no event";
     if (row->kind == ROW_STEP && !read_whole(row->name, &row->number))
         return "ends a step that has no number";
+    if (!read_whole(str_trim(fields[FIELD_TIME]), &row->time_ns))
+        row->time_ns = 0;
     /* An OOM counts, whatever its figures look like. */
     attributes_read(&row->attributes, fields[FIELD_ATTR]);
     return read_device(row, fields[FIELD_DEVICE]);

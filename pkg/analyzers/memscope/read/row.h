@@ -48,7 +48,8 @@ struct event_row {
     enum pool_kind pool;
     int32_t device;
     int64_t id, pid, line;
-    int64_t number; /* Of a step, or of the range that ends; else 0. */
+    int64_t number;  /* Of a step, or of the range that ends; else 0. */
+    int64_t time_ns; /* Only of the kinds from ROW_STEP on; 0 if it is unreadable. */
     str name, python_stack, c_stack;
     struct attributes attributes;
 };

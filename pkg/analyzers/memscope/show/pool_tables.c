@@ -43,7 +43,7 @@ static int64_t capacity_of(const struct pool_scope *scope)
             (device->number == ANY_DEVICE && capacity == NUMBER_NONE))
             capacity = device->capacity == NUMBER_NONE ? capacity : device->capacity;
     }
-    return scope->pool->kind == POOL_PINNED ? NUMBER_NONE : capacity;
+    return scope->pool->kind >= POOL_PINNED ? NUMBER_NONE : capacity;
 }
 
 void pool_tables_start(struct pool_tables *tables, const struct use_meter *usage,
