@@ -47,3 +47,17 @@ def training_dump(steps, leaking_from):
         rows.append(f"SYSTEM,STEP,{step},1,0,")
     header = "ID,Event,Event Type,Name,Process Id,Device Id,Attr\n"
     return header + "".join(f"{n},{row}\n" for n, row in enumerate(rows, 1))
+
+
+def month_of_tests(memgate, nights=30):
+    """Twelve tests, accepted each week. `report` climbs from 314 MiB on night 9, and `tiny` doubles."""
+    for night in range(1, nights + 1):
+        peaks = {f"steady_{n}": (20 + n << 20) + night * n % 7 * 1024 for n in range(10)}
+        peaks |= {"report": (314 << 20) + max(night - 8, 0) * 12916000, "tiny": (13 << 20) * (1 + (night > 26))}
+        for name, peak in peaks.items():
+            memgate.write(f"month/{name}.massif", massif(peak - 12655716).replace("csv_import", name))
+        outcome = memgate.check("month", "--label", f"night-{night:02}", "-b", "monthly/results.json",
+                                "--baseline-optional", *["--accept"] * (night % 7 == 1),
+                                "--max-increase", "profile.peak_heap_bytes=25%",
+                                *["--format", "json"] * (night < nights), out="monthly")
+    return outcome

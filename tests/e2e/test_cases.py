@@ -6,6 +6,7 @@
     problem=missing  a problem of this kind; `problem=none` for no problem at all
     blame=TEXT       the responsible function of some finding holds this text
     says=TEXT        the console or results.json holds this text; `never=TEXT` for the opposite
+    console=TEXT     the console holds it; `page=TEXT` for report.html
 """
 import json
 import shlex
@@ -24,6 +25,8 @@ def holds(expectation, outcome):
     if name in ("says", "never"):
         text = outcome.stdout + outcome.stderr + json.dumps(outcome.results, ensure_ascii=False)
         return (value in text) == (name == "says")
+    if name in ("console", "page"):
+        return value in (outcome.stdout if name == "console" else (outcome.out / "report.html").read_text())
     findings = [finding for finding in outcome.findings if finding["kind"] != "note"]
     if name in STATUSES:
         return sum(finding["status"] == name for finding in findings) == int(value)

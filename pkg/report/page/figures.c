@@ -92,8 +92,9 @@ static void add_history(struct buf *out, const struct subject_figure *figure)
     buf_printf(out, " over %zu runs", change.runs);
 }
 
-static void put_heading(struct page *page, const struct subject_figure *figure)
+static void put_heading(struct page *page, const struct card *card)
 {
+    const struct subject_figure *figure = card->figure;
     static const enum tone tones[CHECK_STATUS_COUNT] = {TONE_PLAIN, TONE_DOUBTFUL, TONE_BAD,
                                                         TONE_DOUBTFUL};
     static const char *const labels[CHECK_STATUS_COUNT] = {"Passes", "Warns", "Fails", "Unproven"};
@@ -106,7 +107,7 @@ static void put_heading(struct page *page, const struct subject_figure *figure)
             str_of(status || figure->limit != NUMBER_NONE ? labels[status] : "No rule"));
     page_tag(page, tones[status]);
     markup_open(html, "span", "title");
-    item_add_figure(&html->text, figure);
+    item_add_figure(&html->text, figure, card->breaks_increase || !card->breaks_level);
     add_history(&html->text, figure);
     page_sentence(page, " ");
     markup_close(html);
@@ -128,7 +129,7 @@ static void put_card(struct page *page, const struct card *card, size_t index, b
                 figure->status == CHECK_FAIL ? "card figure fails" : "card figure");
     if (index < OPEN_CARDS)
         markup_attribute(html, "open", "");
-    put_heading(page, figure);
+    put_heading(page, card);
     markup_open(html, "div", "body");
     markup_attributef(html, "id", "figure-%zu", index + 1);
     put_explanations(page, card);

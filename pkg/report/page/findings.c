@@ -128,7 +128,7 @@ static void put_details(struct page *page, const struct listed_finding *listed)
         item_add_detail(&html->text, listed->finding, listed->finding->places);
         markup_leaf(html, "p", NULL, NULL);
     }
-    for (size_t i = 0; i < MIN(listed->cause_count, MOST_PLACES); i++) {
+    for (size_t i = 0; i < MIN(listed->cause_count, MOST_NAMED_CAUSES); i++) {
         const struct place *place = listed->causes[i].first;
         const struct cause *cause = place->occurrence->cause;
 
@@ -142,7 +142,7 @@ static void put_details(struct page *page, const struct listed_finding *listed)
         markup_put(html);
         markup_close(html);
     }
-    page_left_out(page, listed->cause_count - MIN(listed->cause_count, MOST_PLACES), "cause");
+    page_left_out(page, listed->cause_count - MIN(listed->cause_count, MOST_NAMED_CAUSES), "cause");
 }
 
 static void put_stacks(struct page *page, const struct cause *cause)

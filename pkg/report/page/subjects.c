@@ -62,11 +62,17 @@ static struct columns choose_columns(const struct summary *summary)
     return columns;
 }
 
+/* Under one percent, colour would only show the noise. */
+static const char *classes_of(const struct subject_figure *figure, struct change change)
+{
+    if (!change.amount || (llabs(change.amount) < change.before / 100 && !figure->status))
+        return "n quiet";
+    return metric_is_worse(figure->metric, figure->value, change.before) ? "n worse" : "n better";
+}
+
 /* Two cells, so that each can be sorted by. */
 static void put_change(struct page *page, const struct subject_figure *figure, struct change change)
 {
-    bool is_worse = metric_is_worse(figure->metric, figure->value, change.before);
-    const char *classes = !change.amount ? "n quiet" : is_worse ? "n worse" : "n better";
     struct markup *html = &page->html;
 
     if (change.amount == NUMBER_NONE) {
@@ -74,6 +80,8 @@ static void put_change(struct page *page, const struct subject_figure *figure, s
         page_text_cell(page, NULL, NULL);
         return;
     }
+
+    const char *classes = classes_of(figure, change);
     page_open_cell(page, classes);
     markup_attribute_number(html, "data-key", (double)change.amount, 0, NULL);
     phrase_difference(&html->text, figure->metric, change.amount);

@@ -51,7 +51,8 @@ static size_t rise_of(const struct run *run, const struct trend *trend)
         before = proven[i] == NUMBER_NONE ? before : proven[i];
     free(proven);
 
-    bool breaks_limit = metric_is_worse(trend->metric, trend->values[last], trend->limit);
+    bool breaks_limit = metric_is_worse(trend->metric, trend->values[last], trend->limit) &&
+                        !metric_is_worse(trend->metric, before, trend->limit);
     double rise = fabs((double)trend->values[last] - (double)before);
     return breaks_limit || rise >= LEAST_RISE * (double)before ? start : trend->count;
 }

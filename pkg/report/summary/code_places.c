@@ -16,14 +16,14 @@ static bool has_file_name(struct stack stack, str name)
 /* In a file that its reader took for the project's, or beside the blamed one. */
 static bool is_own_frame(const struct cause *cause, const struct frame *frame)
 {
-    str file = str_of(frame->file), name = str_base_name(file), folder, blamed_folder;
+    str file = str_of(frame->file), name = str_base_name(file), blamed = str_of(cause->blame.file);
+    str folder = str_head(file, file.len - name.len);
 
     if (!file.len)
         return false;
     return has_file_name(cause->top, name) || has_file_name(cause->callers, name) ||
-           (str_cut_last(file, S("/"), &folder, NULL) &&
-            str_cut_last(str_of(cause->blame.file), S("/"), &blamed_folder, NULL) &&
-            str_eq(folder, blamed_folder));
+           str_eq(file, blamed) ||
+           (folder.len && str_eq(folder, str_head(blamed, blamed.len - str_base_name(blamed).len)));
 }
 
 bool item_add_own_frames(struct buf *out, const struct summary *summary, const struct cause *cause,

@@ -4,7 +4,6 @@
 #include "report/summary/phrases.h"
 
 enum { LONGEST_TITLE = 200, LONGEST_NAME = 120, MOST_PLACES = 3, MOST_FIGURES = 5, MOST_PARTS = 3 };
-enum { MOST_CAUSES = 5 };
 
 enum tone item_tone(const struct item *item)
 {
@@ -65,7 +64,7 @@ bool item_needs_method(const struct subject_figure *figure)
     return count > 1 && figure->method;
 }
 
-void item_add_figure(struct buf *out, const struct subject_figure *figure)
+void item_add_figure(struct buf *out, const struct subject_figure *figure, bool by_growth)
 {
     const struct metric *metric = figure->metric;
     bool is_unproven = figure_is_unproven(figure);
@@ -78,7 +77,9 @@ void item_add_figure(struct buf *out, const struct subject_figure *figure)
     else
         buf_printf(out, ": %s is ", metric->name);
     phrase_value(out, metric, figure->value, is_unproven);
-    if (figure->accepted == NUMBER_NONE)
+    if (!by_growth && figure->limit != NUMBER_NONE)
+        buf_printf(out, ", and its limit is %s", metric_figure(metric, figure->limit).text);
+    if (!by_growth || figure->accepted == NUMBER_NONE)
         return;
     buf_add(out, S(", "));
     phrase_change(out, metric, figure->value, figure->accepted, is_unproven);
@@ -97,7 +98,7 @@ void item_add_figure_and_part(struct buf *out, const struct subject_figure *figu
 {
     struct explanation explanation = figure_explain(figure, by_growth);
 
-    item_add_figure(out, figure);
+    item_add_figure(out, figure, by_growth);
     if (explanation.count) {
         buf_add(out, S(": "));
         add_part(out, &explanation, 0);
@@ -241,16 +242,9 @@ void item_add_where(struct buf *out, const struct summary *summary, const struct
 
 void item_add_cause(struct buf *out, const struct listed_finding *listed, size_t index)
 {
-    const struct listed_cause *cause = &listed->causes[index];
-    str title = str_of(cause->first->occurrence->cause->title), rest = title;
-
-    phrase_size(out, listed->finding, cause->amount, false);
+    phrase_size(out, listed->finding, listed->causes[index].amount, false);
     buf_add(out, S(": "));
-    /* What follows the finding's title says enough. */
-    if (str_take(&rest, str_of(listed->title)) &&
-        (str_take(&rest, S(", ")) || str_take(&rest, S("; "))))
-        title = rest;
-    phrase_shortened(out, title.ptr, LONGEST_TITLE);
+    phrase_shortened(out, listed->causes[index].name, LONGEST_TITLE);
 }
 
 void item_add_detail(struct buf *out, const struct finding *finding, const struct place *place)
@@ -264,7 +258,7 @@ void item_add_detail(struct buf *out, const struct finding *finding, const struc
     buf_add(out, str_of(place->occurrence->cause->detail));
     if (finding->place_count == 1 && !has_events)
         return;
-    buf_add(out, S(" (That is "));
+    buf_add(out, S(" These figures are those "));
     if (place->subject && !is_named_by_log(place->subject->name, place->source->name)) {
         buf_add(out, S("in "));
         phrase_shortened(out, place->subject->name, LONGEST_NAME);
@@ -272,7 +266,7 @@ void item_add_detail(struct buf *out, const struct finding *finding, const struc
     }
     buf_add(out, S("at "));
     phrase_place(out, place->source->name, place->occurrence->line);
-    buf_add(out, S(".)"));
+    buf_add(out, S("."));
 }
 
 static void add_line(struct buf *out, str label, const char *text)
@@ -306,7 +300,7 @@ static void add_finding_evidence(struct buf *out, const struct listed_finding *l
 {
     const struct cause *cause = listed->finding->cause;
 
-    for (size_t i = 0; i < MIN(listed->cause_count, MOST_CAUSES); i++) {
+    for (size_t i = 0; i < MIN(listed->cause_count, MOST_NAMED_CAUSES); i++) {
         buf_add(out, S("Cause: "));
         item_add_cause(out, listed, i);
         buf_add_char(out, '\n');
@@ -337,7 +331,7 @@ static void add_figure_evidence(struct buf *out, const struct run *run,
     struct explanation explanation = figure_explain(figure, by_growth);
 
     buf_add(out, S("Subject: "));
-    item_add_figure(out, figure);
+    item_add_figure(out, figure, by_growth);
     if (figure->rising_since && figure->rising_since != run->number) {
         buf_add(out, S(", rising since "));
         run_add_name(out, run, figure->rising_since);

@@ -50,8 +50,8 @@ void item_add_evidence(struct buf *out, const struct run *run, const struct item
                        size_t most_frames);
 /* Whether only its method tells it from another figure of its subject. */
 bool item_needs_method(const struct subject_figure *figure);
-/* "csv_import peaks at 20 MiB, +8 MiB (+67%) against 12 MiB" */
-void item_add_figure(struct buf *out, const struct subject_figure *figure);
+/* "csv_import peaks at 20 MiB, +8 MiB (+67%) against 12 MiB"; or else against its limit. */
+void item_add_figure(struct buf *out, const struct subject_figure *figure, bool by_growth);
 /* The same, and then the part that grew most or else the one that holds most. */
 void item_add_figure_and_part(struct buf *out, const struct subject_figure *figure, bool by_growth);
 /* The code of a finding or of what grew, or else the rule's own line. `file` may be NULL. */

@@ -7,9 +7,12 @@
 
 #include "report/summary/checkout.h"
 
+enum { MOST_NAMED_CAUSES = 5 };
+
 /* The places of a finding that have one title, such as those that failed by fragmentation. */
 struct listed_cause {
     const struct place *first;
+    const char *name; /* What its title has and the finding's has not. The first few have one. */
     struct amount amount;
 };
 

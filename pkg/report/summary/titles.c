@@ -23,16 +23,58 @@ static int largest_cause_first(const void *left, const void *right)
     return order ? order : COMPARE(a->first, b->first);
 }
 
-/* Drops clauses from the title's end until it is also the start of the other, or only one is left.
- */
-static str shared_start(str title, str other)
+static str take_clause(str *title)
 {
-    str shorter;
+    str clause = *title;
 
-    while (!str_starts(other, title) && (str_cut_last(title, S(", "), &shorter, NULL) ||
-                                         str_cut_last(title, S("; "), &shorter, NULL)))
-        title = shorter;
-    return title;
+    if (!str_cut(clause, S(", "), &clause, title))
+        *title = (str){0};
+    return clause;
+}
+
+static bool has_clause(const char *title, str clause)
+{
+    for (str rest = str_of(title); rest.len;) {
+        if (str_eq(take_clause(&rest), clause))
+            return true;
+    }
+    return false;
+}
+
+/* The clauses of the title that all the causes have, or else the others. May be empty. */
+static const char *clauses_of(struct arena *arena, const struct listed_finding *listed,
+                              const char *title, bool are_shared)
+{
+    struct buf clauses = {0};
+
+    for (str rest = str_of(title); rest.len;) {
+        str clause = take_clause(&rest);
+        bool is_shared = true;
+
+        for (size_t i = 0; is_shared && i < listed->cause_count; i++)
+            is_shared = has_clause(title_at(listed->causes[i].first), clause);
+        if (is_shared == are_shared)
+            buf_printf(&clauses, "%s%.*s", clauses.len ? ", " : "", STR_ARG(clause));
+    }
+
+    const char *kept = arena_str(arena, str_of(buf_cstr(&clauses))).ptr;
+    buf_release(&clauses);
+    return kept;
+}
+
+static void name_causes(struct arena *arena, struct listed_finding *listed,
+                        struct listed_cause *causes)
+{
+    const char *title = title_at(causes->first), *shared = clauses_of(arena, listed, title, true);
+    str rest = str_of(title);
+    bool start_alike = has_clause(shared, take_clause(&rest));
+
+    listed->title = start_alike ? shared : title;
+    for (size_t i = 0; i < MIN(listed->cause_count, MOST_NAMED_CAUSES); i++) {
+        const char *own = clauses_of(arena, listed, title_at(causes[i].first), false);
+
+        causes[i].name = start_alike && *own ? own : title_at(causes[i].first);
+    }
 }
 
 void titles_count_causes(struct summary *summary, struct listed_finding *listed)
@@ -53,13 +95,11 @@ void titles_count_causes(struct summary *summary, struct listed_finding *listed)
     if (causes.count > 1) {
         vec_sort(&causes, largest_cause_first);
 
-        str title = str_of(title_at(causes.items->first));
-        VEC_EACH (const struct listed_cause, cause, &causes)
-            title = shared_start(title, str_of(title_at(cause->first)));
-        listed->title = arena_str(&summary->arena, title).ptr;
-        listed->causes =
-            arena_copy(&summary->arena, causes.items, causes.count, sizeof *causes.items);
+        struct listed_cause *kept =
+            arena_copy(&summary->arena, causes.items, causes.count, sizeof *kept);
+        listed->causes = kept;
         listed->cause_count = causes.count;
+        name_causes(&summary->arena, listed, kept);
     }
     vec_release(&causes);
     map_release(&index_of);
