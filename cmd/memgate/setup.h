@@ -2,9 +2,9 @@
 #ifndef MEMGATE_CMD_SETUP_H
 #define MEMGATE_CMD_SETUP_H
 
-#include "gate/policy.h"
 #include "model/run.h"
 #include "options.h"
+#include "policy/policy.h"
 
 bool setup_jobs(const struct options *options, int *jobs, struct error *err);
 /* The policy file, if there is one, and then the options that add to it. */

@@ -2,8 +2,8 @@
 #ifndef MEMGATE_GATE_TERMS_H
 #define MEMGATE_GATE_TERMS_H
 
-#include "gate/policy.h"
 #include "model/results.h"
+#include "policy/policy.h"
 
 /* A metric, or else a fingerprint. */
 struct acceptance {
@@ -25,6 +25,29 @@ struct gate_terms {
     size_t accepts_only_count;
     /* Hands on all, whole and whatever its problems, for another run to be compared with. */
     bool is_diff;
+    bool is_at_desk; /* No baseline was asked for, so an increase rule only warns. */
 };
+
+/* Whether --accept or --accept-only takes this metric. */
+static inline bool terms_accept_metric(const struct gate_terms *terms, const struct metric *metric)
+{
+    bool is_named = terms->accepts_all;
+
+    for (size_t i = 0; i < terms->accepts_only_count; i++)
+        is_named |= terms->accepts_only[i].metric == metric;
+    return is_named;
+}
+
+/* The earlier runs, for trends and noise; or NULL. */
+static inline const struct baseline *terms_history(const struct gate_terms *terms)
+{
+    return terms->history ? terms->history : terms->baseline;
+}
+
+static inline bool terms_has_expired(const struct gate_terms *terms,
+                                     const struct suppression *suppression)
+{
+    return suppression->until && terms->today && strcmp(suppression->until, terms->today) < 0;
+}
 
 #endif

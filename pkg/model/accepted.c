@@ -5,11 +5,16 @@ static bool is_same_text(const char *a, const char *b)
     return a == b || (a && b && !strcmp(a, b));
 }
 
+bool accepted_is_same_figure(struct accepted_figure a, struct accepted_figure b)
+{
+    return a.metric == b.metric && is_same_text(a.sources, b.sources) &&
+           is_same_text(a.subjects, b.subjects);
+}
+
 int64_t accepted_value(const struct accepted *accepted, struct accepted_figure key)
 {
     VEC_EACH (const struct accepted_figure, figure, &accepted->figures) {
-        if (figure->metric == key.metric && is_same_text(figure->sources, key.sources) &&
-            is_same_text(figure->subjects, key.subjects))
+        if (accepted_is_same_figure(*figure, key))
             return figure->value;
     }
     return NUMBER_NONE;

@@ -2,7 +2,12 @@
 #ifndef MEMGATE_MODEL_ACCEPTED_H
 #define MEMGATE_MODEL_ACCEPTED_H
 
-#include "model/source.h"
+#include "model/subject.h"
+
+struct names {
+    const char *const *items; /* Sorted. */
+    size_t count;
+};
 
 struct amount {
     int64_t count, bytes;
@@ -46,7 +51,8 @@ struct accepted_share {
 };
 
 struct accepted_finding {
-    const struct cause *cause; /* Its details, blame and stacks are not stored. */
+    const struct cause *cause; /* Its details and stacks are not stored. */
+    struct names paths;        /* See gate/compare/paths.h. */
     struct amount judged;      /* The most that any subject had; of an OOM, the total. */
     bool is_intermittent;      /* It came back once, so a run without it does not fix it. */
     /* If a scoped budget excused some of it: `judged` for the rest. */
@@ -75,9 +81,6 @@ struct accepted_subject_figure {
     size_t breakdown_count;
 };
 
-/* Who named a subject; the better name comes later. */
-enum naming { NAMED_BY_LOG, NAMED_BY_TOOL, NAMED_BY_RUNNER, NAMING_COUNT };
-
 /* A rank, board or node, with the figures of its observation. */
 struct instance {
     const char *name;
@@ -93,23 +96,15 @@ struct extent {
     int64_t steps;               /* Without instances: the most that any process had. */
 };
 
-struct names {
-    const char *const *items; /* Sorted. */
-    size_t count;
-};
-
 struct accepted_subject {
     const char *name;
     enum naming naming;
     struct command_name command;
-    bool never_finished; /* So nobody knows what it has. */
-    bool ended_early;    /* When it was last accepted. */
-    bool never_passed;
-    bool shows_only_failure; /* Its runner names no test that passes. */
-    bool aborts_after_leaks; /* As its sanitizer does with abort_on_error. */
-    int64_t totals;      /* How many test programs that no runner names came to their last line. */
-    uint32_t checked_by; /* A catalog_bit for each tool that checked it for leaks. */
-    int64_t logs;        /* How many logs have its name; of a test, how many jobs ran it. */
+    struct evidence evidence; /* Without `died_of`, and without any stand-in. */
+    /* No accepted run of it came to its end, so its figures are only lower bounds. */
+    bool never_finished;
+    struct names checked_programs; /* Those that a test executed, and whose leak check was seen. */
+    int64_t runs;        /* How many logs have its name; of a test, how many jobs ran it. */
     int64_t absent_runs; /* How many passing runs in a row have lacked it. */
     struct extent extent;
     struct names cases, absent_cases;
@@ -137,6 +132,8 @@ struct accepted {
     struct map logs_by_metric; /* By the metric's address. */
 };
 
+/* Of one metric and scope. */
+bool accepted_is_same_figure(struct accepted_figure a, struct accepted_figure b);
 /* NUMBER_NONE if there is none. */
 int64_t accepted_value(const struct accepted *accepted, struct accepted_figure key);
 /* These return NULL if there is none. */

@@ -66,6 +66,14 @@ struct cause_pool {
     struct map index;
 };
 
+/* Whether a checker has to look for it. Any other is a message that a program prints by itself. */
+static inline bool cause_is_of_checker(const struct cause *cause)
+{
+    const struct checker *checker = cause->tool->checker;
+
+    return checker && (cause->kind == KIND_LEAK || checker->finds_errors);
+}
+
 /* The start of a fingerprint. Raise `recipe` when the parts that are hashed onto it change. */
 uint64_t cause_seed(const struct tool *tool, enum finding_kind kind, int recipe);
 /* Of all but the detail and the advice, so of all that a policy can tell apart. */

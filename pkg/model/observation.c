@@ -3,6 +3,17 @@
 const char *const outcome_names[OUTCOME_COUNT] = {"unknown", "finished", "cut short"};
 const char *const breakdown_use_names[BREAKDOWN_USE_COUNT] = {"explains", "flame", "diff"};
 
+int64_t measures_sum(const struct measure *measures, size_t count, const struct metric *metric)
+{
+    int64_t value = NUMBER_NONE;
+
+    for (size_t i = 0; i < count; i++) {
+        if (metric_adds_to(measures[i].metric, metric))
+            value = metric_combine(metric, value, measures[i].value);
+    }
+    return value;
+}
+
 struct observation *source_observe(struct source *source, const struct tool *tool, int64_t line)
 {
     struct observation *observation = arena_new(&source->arena, struct observation, 1);

@@ -19,6 +19,9 @@ struct measure {
     int64_t value;
 };
 
+/* What those add to the metric; NUMBER_NONE if none does. */
+int64_t measures_sum(const struct measure *measures, size_t count, const struct metric *metric);
+
 /* Who holds a share of a figure. */
 struct part {
     uint64_t key;     /* The same in every run and build, so without lines or addresses. */

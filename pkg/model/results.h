@@ -8,7 +8,7 @@
 #define RESULTS_FORMAT "memgate-results"
 #define BASELINE_FORMAT "memgate-baseline"
 /* Of both. Every later release must still read each version that was ever written. */
-enum { RESULTS_VERSION = 2 };
+enum { RESULTS_VERSION = 3 };
 
 /* An earlier run, as far as a later one needs it. Release it after the runs that it judged. */
 struct baseline {
@@ -17,7 +17,8 @@ struct baseline {
     struct accepted accepted;
     VEC(struct past_run) history; /* Ends with that run itself. */
     VEC(struct series) series;
-    struct map since_run; /* By fingerprint: the number of the run in which a finding began. */
+    /* By fingerprint: a finding's `since_run`, and its `first_run` if it had grown. */
+    struct map since_run, first_run;
 };
 
 bool results_write(const struct run *run, const char *path, struct error *err);

@@ -6,7 +6,7 @@ const char *const verdict_names[VERDICT_COUNT] = {"pass", "fail", "incomplete"};
 const char *const finding_status_names[FINDING_STATUS_COUNT] = {"new",   "grown",     "known",
                                                                 "fixed", "unchecked", "suppressed"};
 const char *const check_kind_names[CHECK_KIND_COUNT] = {
-    "rule", "findings", "input", "evidence", "suppression", "baseline", "notice"};
+    "rule", "findings", "input", "evidence", "suppression", "baseline", "notice", "coverage"};
 
 static int by_name(const void *left, const void *right)
 {

@@ -46,7 +46,9 @@ struct finding {
     const struct metric *budget; /* Of the rule that judges it instead, or NULL. */
     bool is_over_budget;         /* A rule that judges it has failed. */
     bool has_moved;
-    int64_t since_run;          /* The number of the run from which it has been there, or 0. */
+    /* The numbers of the runs from which it has been there, and has been so or grown; or 0. */
+    int64_t first_run, since_run;
+    struct names subjects; /* If it is fixed or unchecked: the subjects and cases that had it. */
     const struct place *places; /* Worst first. None if it is fixed or unchecked. */
     size_t place_count;
 };
@@ -60,6 +62,7 @@ enum check_kind {
     CHECK_SUPPRESSION,
     CHECK_BASELINE, /* What was accepted, moved, added or gone; every summary shows these. */
     CHECK_NOTICE,   /* The change under review edits the gate itself; summaries start with it. */
+    CHECK_COVERAGE, /* "213 of 215 tests were checked for leaks." There is none if none was. */
     CHECK_KIND_COUNT
 };
 extern const char *const check_kind_names[CHECK_KIND_COUNT];
@@ -81,6 +84,9 @@ struct check {
     /* If it judges subjects one by one: those that fail or warn, worst first. */
     const struct subject_figure *const *figures;
     size_t figure_count;
+    /* Of an increase that failed: the entries for `accept:` in the policy that would let it pass.
+     */
+    struct names accept_entries;
 };
 
 struct run_metric {

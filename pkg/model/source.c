@@ -97,10 +97,6 @@ static void bridge_observation(struct observation *seen)
 
 void source_end_building(struct source *source)
 {
-    VEC_EACH (struct test_try *const, test, &source->tests)
-        bridge_try(*test);
-    VEC_EACH (struct observation *const, observation, &source->observations)
-        bridge_observation(*observation);
     vec_shrink(&source->occurrences);
     map_release(&source->alike);
     map_release(&source->retracted);
@@ -111,6 +107,10 @@ void source_end_building(struct source *source)
 
 void source_seal(struct source *source)
 {
+    VEC_EACH (struct test_try *const, test, &source->tests)
+        bridge_try(*test);
+    VEC_EACH (struct observation *const, observation, &source->observations)
+        bridge_observation(*observation);
     if (source->retracted.count)
         drop_retracted(source);
     VEC_EACH (const struct measure, measure, &source->measures)

@@ -99,6 +99,8 @@ struct source {
     /* Why this is no log ("executable", "archive"), or NULL. Such a source may have problems. */
     const char *skipped;
     int64_t bytes;
+    /* A sentence, if this is the record of a command that failed. That fails the run. */
+    const char *failure;
     bool is_of_version_1; /* Read from such results, so it has no tests and no observations. */
     VEC(const struct tool *) tools; /* Those whose output it holds. */
     VEC(struct measure) measures; /* Its figures, less those of its occurrences and observations. */

@@ -31,8 +31,8 @@ static size_t offer(struct grown_part *top, size_t count, size_t most, struct gr
     return MIN(count + 1, most);
 }
 
-size_t subject_figure_growth(const struct subject_figure *figure, struct grown_part *top,
-                             size_t most)
+static size_t largest_parts(const struct subject_figure *figure, bool is_of_change,
+                            struct grown_part *top, size_t most)
 {
     size_t count = 0;
 
@@ -43,11 +43,28 @@ size_t subject_figure_growth(const struct subject_figure *figure, struct grown_p
             continue;
         for (size_t k = 0; k < change->now->part_count; k++) {
             const struct part *part = &change->now->parts[k];
-            int64_t bytes = number_add(part->bytes, -change->bytes_before[k]);
+            int64_t bytes = number_add(part->bytes, is_of_change ? -change->bytes_before[k] : 0);
 
             if (bytes > 0)
                 count = offer(top, count, most, (struct grown_part){change->now, part, bytes});
         }
     }
     return count;
+}
+
+size_t subject_figure_growth(const struct subject_figure *figure, struct grown_part *top,
+                             size_t most)
+{
+    return largest_parts(figure, true, top, most);
+}
+
+size_t subject_figure_holders(const struct subject_figure *figure, struct grown_part *top,
+                              size_t most)
+{
+    return largest_parts(figure, false, top, most);
+}
+
+bool subject_figure_is_unproven(const struct subject_figure *figure)
+{
+    return figure->subject->outcome == OUTCOME_CUT_SHORT || figure->subject->has_problem;
 }

@@ -41,13 +41,19 @@ struct subject_figure {
 enum subject_change { SUBJECT_SAME, SUBJECT_ADDED, SUBJECT_RENAMED, SUBJECT_CHANGE_COUNT };
 extern const char *const subject_change_names[SUBJECT_CHANGE_COUNT];
 
+/* Who named a subject; the better name comes later. */
+enum naming { NAMED_BY_LOG, NAMED_BY_TOOL, NAMED_BY_RUNNER, NAMING_COUNT };
+
 struct subject {
     const char *name;
     const struct subject *process; /* Of a case, the subject that it ran in; else NULL. */
     const char *program;           /* Or NULL. */
     const char *rerun;             /* As in struct test_try. */
-    bool is_test;                  /* A runner named it. */
-    struct evidence evidence;      /* Of its worst run, with the checks of all. */
+    enum naming naming;
+    const char *noun;         /* What users call it: "test", "program", "board", "log". */
+    bool is_test;             /* A runner named it. */
+    struct evidence evidence; /* Of its worst run, with the checks of all. */
+    bool has_problem;         /* A reader found its log damaged, or wanting. */
     enum outcome outcome;
     const char *ending; /* "passed", "failed", "timed out", "was killed by SIGTERM"; or NULL. */
     enum subject_change change;
@@ -62,6 +68,9 @@ struct subject {
 const struct subject_figure *subject_worst_figure(const struct subject *subject,
                                                   const struct metric *metric);
 
+/* Whether it is only a lower bound, as its subject was cut short or its log is damaged. */
+bool subject_figure_is_unproven(const struct subject_figure *figure);
+
 /* A part of a figure that grew. */
 struct grown_part {
     const struct breakdown *breakdown;
@@ -72,5 +81,8 @@ struct grown_part {
 /* Fills `top` from the breakdowns that explain the figure, largest first. Returns how many. */
 size_t subject_figure_growth(const struct subject_figure *figure, struct grown_part *top,
                              size_t most);
+/* The same for those that hold the most, whatever the baseline had. */
+size_t subject_figure_holders(const struct subject_figure *figure, struct grown_part *top,
+                              size_t most);
 
 #endif

@@ -83,10 +83,22 @@ void source_note_line(struct source *source, uint64_t writer, int64_t line)
     begin_span(&source->test_lines, line, source_test_of(source, writer));
 }
 
+str program_without_build_hash(str program)
+{
+    enum { CARGO_HASH_DIGITS = 16 };
+    str stem, digits;
+    uint64_t hash;
+
+    return str_cut_last(program, S("-"), &stem, &digits) && stem.len &&
+                   digits.len == CARGO_HASH_DIGITS && number_take_hex(&digits, &hash) && !digits.len
+               ? stem
+               : program;
+}
+
 struct command_name source_command_name(struct source *source, str program, str arguments)
 {
     enum { HASH_DIGITS = 10 };
-    const char *base = source_text(source, str_base_name(program));
+    const char *base = source_text(source, program_without_build_hash(str_base_name(program)));
     uint64_t hash = 0;
 
     for (str word; (word = str_take_word(&arguments)).len;)

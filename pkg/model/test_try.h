@@ -141,6 +141,8 @@ const struct test_try *source_test_of(const struct source *source, uint64_t writ
 /* The scan calls this for each line that it gives to an analyzer, if the source has tests. */
 void source_note_line(struct source *source, uint64_t writer, int64_t line);
 
+/* Cargo ends the name of a test program with a hash, which changes with the version. */
+str program_without_build_hash(str program);
 /* From "./build/prog --seed 4". Runners and tools give equal names for equal words. */
 struct command_name source_command_name(struct source *source, str program, str arguments);
 

@@ -24,6 +24,12 @@ const struct metric *metric_total_of(enum finding_kind kind)
     return totals[kind];
 }
 
+bool metric_is_of_findings(const struct metric *metric)
+{
+    return metric->total != KIND_NOTE || metric == &run_metrics[METRIC_LEAKS] ||
+           metric == &run_metrics[METRIC_OOMS] || metric == &run_metrics[METRIC_ERRORS];
+}
+
 int64_t metric_combine(const struct metric *metric, int64_t a, int64_t b)
 {
     if (a == NUMBER_NONE || b == NUMBER_NONE)

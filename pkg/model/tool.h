@@ -65,6 +65,9 @@ struct tool {
     bool has_file_per_fault;
     /* What an observation's `steps` and `samples` count, and what one that is expected again is. */
     const char *step_noun, *sample_noun, *instance_noun;
+    const char *subject_noun; /* "board", "node", "rank"; NULL for a program or a log. */
+    /* A sentence of advice for a figure that grew and has no breakdown; or NULL. */
+    const char *to_explain;
 };
 
 /* Every tool, in the order of the reports. */
@@ -79,6 +82,13 @@ extern const struct metric run_metrics[RUN_METRIC_COUNT + 1];
 
 /* The run's total for findings of this kind; NULL for notes. */
 const struct metric *metric_total_of(enum finding_kind kind);
+/* Whether findings make up the metric: a total of the run, or a part of one. */
+bool metric_is_of_findings(const struct metric *metric);
+/* Whether `metric` is `target`, or is one of those that make up that total. */
+static inline bool metric_adds_to(const struct metric *metric, const struct metric *target)
+{
+    return metric == target || (metric->total && metric_total_of(metric->total) == target);
+}
 /* No figure is negative, though a garbled log may say so. NUMBER_NONE stays. */
 static inline int64_t metric_possible(int64_t value)
 {

@@ -8,7 +8,7 @@
 
 #include "../support/support.h"
 #include "analyzers/registry.h"
-#include "gate/move_evidence.h"
+#include "gate/compare/move_evidence.h"
 #include "model/results.h"
 
 struct planned_leak {

@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "../support/support.h"
-#include "gate/noise.h"
+#include "gate/rules/noise.h"
 
 enum { SUBJECTS = 200, QUIET_NIGHTS = 30 };
 

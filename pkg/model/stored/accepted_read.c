@@ -1,5 +1,7 @@
 #include "model/stored/accepted_read.h"
 
+#include "model/stored/evidence.h"
+
 bool accepted_take_tool(void *context, const struct json *value)
 {
     struct accepted_reader *reader = context;
@@ -19,6 +21,19 @@ bool accepted_take_figure(void *context, const struct json *object)
     figure.value = decode_value(context, figure.metric, decode_need(context, object, "value"));
     vec_push(&reader->accepted->figures, figure);
     return !reader->decoder.has_failed;
+}
+
+static struct names decode_names(struct decoder *decoder, const struct json *value)
+{
+    const struct json *list = decode_array(decoder, value);
+    const char **items = arena_new(decoder->arena, const char *, list ? list->count : 0);
+    size_t count = 0;
+
+    JSON_EACH (item, list) {
+        items[count] = decode_name(decoder, item);
+        count += items[count] != NULL;
+    }
+    return names_of(items, count);
 }
 
 static struct accepted_share *decode_shares(struct decoder *decoder, const struct json *groups,
@@ -54,12 +69,20 @@ bool accepted_take_finding(void *context, const struct json *object)
     struct accepted_reader *reader = context;
     struct decoder *decoder = context;
     struct cause cause = decode_cause_name(decoder, object);
-    struct accepted_finding finding = {arena_copy(decoder->arena, &cause, 1, sizeof cause)};
+    const struct json *blame = json_member(object, "blame");
+    struct accepted_finding finding = {.paths =
+                                           decode_names(decoder, json_member(object, "paths"))};
     const struct json *unexcused = json_member(object, "unexcused");
     const struct json *usual = json_member(object, "in_all_others");
     const struct json *list = decode_array(decoder, json_member(object, "in"));
     struct named_shares named = {decode_shares(decoder, list, &finding.share_count), usual != NULL};
 
+    if (blame)
+        cause.blame = (struct frame){decode_name(decoder, json_member(blame, "function")),
+                                     decode_name(decoder, json_member(blame, "file"))};
+    else if (cause.top.frame_count)
+        cause.blame = *cause.top.frames;
+    finding.cause = arena_copy(decoder->arena, &cause, 1, sizeof cause);
     finding.judged = decode_amount(decoder, object);
     finding.is_intermittent = decode_flag(json_member(object, "intermittent"));
     finding.has_unexcused = unexcused != NULL;
@@ -116,19 +139,6 @@ static struct accepted_subject_figure decode_subject_figure(struct decoder *deco
     return figure;
 }
 
-static struct names decode_names(struct decoder *decoder, const struct json *value)
-{
-    const struct json *list = decode_array(decoder, value);
-    const char **items = arena_new(decoder->arena, const char *, list ? list->count : 0);
-    size_t count = 0;
-
-    JSON_EACH (item, list) {
-        items[count] = decode_name(decoder, item);
-        count += items[count] != NULL;
-    }
-    return names_of(items, count);
-}
-
 static void decode_subject_name(struct decoder *decoder, const struct json *object,
                                 struct accepted_subject *subject)
 {
@@ -144,6 +154,7 @@ static void decode_subject_name(struct decoder *decoder, const struct json *obje
     if (!command->program)
         command->program =
             intern_text(&decoder->names, decoder->arena, command_program(command->name));
+    *command = decode_command_name(decoder, *command);
 }
 
 static struct extent decode_extent(struct decoder *decoder, const struct json *object)
@@ -176,15 +187,10 @@ bool accepted_take_subject(void *context, const struct json *object)
     struct accepted_subject subject = {.figures = figures};
 
     decode_subject_name(decoder, object, &subject);
-    JSON_EACH (item, decode_array(decoder, json_member(object, "checked")))
-        subject.checked_by |= catalog_bit(decoder->catalog, decode_tool(decoder, item));
-    subject.never_finished = decode_flag(json_member(object, "never_finished"));
-    subject.ended_early = subject.never_finished || decode_flag(json_member(object, "ended_early"));
-    subject.never_passed = decode_flag(json_member(object, "never_passed"));
-    subject.shows_only_failure = decode_flag(json_member(object, "shows_only_failure"));
-    subject.aborts_after_leaks = decode_flag(json_member(object, "aborts_after_leaks"));
-    subject.totals = decode_count(decoder, json_member(object, "totals"));
-    subject.logs = decode_count(decoder, json_member(object, "logs"));
+    decode_subject_evidence(decoder, object, &subject);
+    subject.checked_programs = decode_names(decoder, json_member(object, "checked_programs"));
+    subject.runs =
+        decode_count(decoder, json_member(object, decoder->version < 3 ? "logs" : "runs"));
     subject.absent_runs = decode_count(decoder, json_member(object, "absent_runs"));
     subject.extent = decode_extent(decoder, object);
     JSON_EACH (row, rows)

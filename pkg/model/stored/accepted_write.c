@@ -1,5 +1,5 @@
 /* The "accepted" member: sorted, with a line for each thing, so that it diffs well. */
-#include "model/stored/encode.h"
+#include "model/stored/evidence.h"
 
 enum { MOST_ON_ONE_LINE = 2, LEAST_FOR_A_USUAL_SHARE = 8 };
 
@@ -126,6 +126,10 @@ static void put_finding(struct json_writer *json, const struct accepted *accepte
         encode_amount(json, "unexcused", finding->unexcused);
     encode_measures(json, "adds", finding->adds, finding->add_count);
     encode_cause_top(json, finding->cause);
+    /* Without its line, which would change the file whenever code above it does. */
+    encode_frame(json, "blame",
+                 &(struct frame){finding->cause->blame.function, finding->cause->blame.file});
+    encode_names(json, "paths", finding->paths, JSON_TIGHT);
     if (finding->share_count)
         put_shares(json, accepted, finding, layout);
     json_put_end(json);
@@ -151,12 +155,7 @@ static void put_extent(struct json_writer *json, struct extent extent)
 
 static void put_names(struct json_writer *json, const char *key, struct names names)
 {
-    if (!names.count)
-        return;
-    json_put_array(json, key, names.count > MOST_ON_ONE_LINE ? JSON_LINES : JSON_ONE_LINE);
-    for (size_t i = 0; i < names.count; i++)
-        json_put_text(json, NULL, names.items[i]);
-    json_put_end(json);
+    encode_names(json, key, names, names.count > MOST_ON_ONE_LINE ? JSON_LINES : JSON_ONE_LINE);
 }
 
 static void put_breakdown(struct json_writer *json, const struct breakdown *breakdown)
@@ -208,21 +207,10 @@ static void put_subject(struct json_writer *json, const struct accepted_subject 
         json_put_some_text(json, "command", command);
     if (program && !str_eq(str_of(program), command_program(command)))
         json_put_text(json, "program", program);
-    if (subject->checked_by) {
-        json_put_array(json, "checked", JSON_ONE_LINE);
-        for (size_t i = 0; i < catalog->count; i++) {
-            if (subject->checked_by >> i & 1)
-                json_put_text(json, NULL, catalog->tools[i]->name);
-        }
-        json_put_end(json);
-    }
+    encode_evidence(json, &subject->evidence, catalog);
+    encode_names(json, "checked_programs", subject->checked_programs, JSON_ONE_LINE);
     json_put_some_flag(json, "never_finished", subject->never_finished);
-    json_put_some_flag(json, "ended_early", subject->ended_early && !subject->never_finished);
-    json_put_some_flag(json, "never_passed", subject->never_passed);
-    json_put_some_flag(json, "shows_only_failure", subject->shows_only_failure);
-    json_put_some_flag(json, "aborts_after_leaks", subject->aborts_after_leaks);
-    json_put_some_whole(json, "totals", subject->totals);
-    json_put_some_whole(json, "logs", subject->logs > 1 ? subject->logs : 0);
+    json_put_some_whole(json, "runs", subject->runs > 1 ? subject->runs : 0);
     json_put_some_whole(json, "absent_runs", subject->absent_runs);
     if (subject->extent.tool)
         put_extent(json, subject->extent);

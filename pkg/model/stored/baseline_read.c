@@ -72,6 +72,7 @@ static bool take_series(void *context, const struct json *object)
     series.accepted = decode_value(context, metric, json_member(object, "accepted"));
     series.failed = decode_hash(context, json_member(object, "failed"));
     series.level = decode_value(context, metric, json_member(object, "level"));
+    series.noise = decode_value(context, metric, json_member(object, "noise"));
     series.samples = decode_values(context, metric, json_member(object, "samples"), SERIES_RUNS,
                                    &series.sample_count);
     series.settling = decode_values(context, metric, json_member(object, "settling"),
@@ -92,8 +93,9 @@ static bool take_since_run(void *context, const struct json *value)
 {
     struct baseline_reader *reader = context;
 
-    map_put(&reader->baseline->since_run, reader->fingerprint,
-            decode_index(context, value, INT32_MAX));
+    map_put(str_eq(value->key, S("first_run")) ? &reader->baseline->first_run
+                                               : &reader->baseline->since_run,
+            reader->fingerprint, decode_index(context, value, INT32_MAX));
     return !reader->accepted.decoder.has_failed;
 }
 
@@ -151,6 +153,7 @@ bool baseline_read(struct baseline *baseline, const struct catalog *catalog, str
         {"unproven", take_own_member},
         {"metrics", take_own_member},
         {"findings[].fingerprint", take_fingerprint},
+        {"findings[].first_run", take_since_run},
         {"findings[].since_run", take_since_run},
         {"sources[].figures", take_log_figures},
         {"history[]", take_past_run},
@@ -180,5 +183,6 @@ void baseline_release(struct baseline *baseline)
     vec_release(&baseline->history);
     vec_release(&baseline->series);
     map_release(&baseline->since_run);
+    map_release(&baseline->first_run);
     arena_release(&baseline->arena);
 }

@@ -271,6 +271,17 @@ struct cause decode_cause_name(struct decoder *decoder, const struct json *objec
     return cause;
 }
 
+struct command_name decode_command_name(struct decoder *decoder, struct command_name stored)
+{
+    str program = program_without_build_hash(str_of(stored.program)), rest = str_of(stored.name);
+
+    if (program.len == str_of(stored.program).len || !str_take(&rest, str_of(stored.program)))
+        return stored;
+    return (struct command_name){
+        text_clean(decoder->arena, program),
+        text_format(decoder->arena, "%.*s%.*s", STR_ARG(program), STR_ARG(rest))};
+}
+
 const struct test_try *decode_test(struct decoder *decoder, const struct source *source,
                                    const struct json *value)
 {

@@ -61,6 +61,8 @@ const struct measure *decode_measures(struct decoder *decoder, const struct json
 struct amount decode_amount(struct decoder *decoder, const struct json *object);
 /* What encode_cause_name and encode_cause_top wrote. */
 struct cause decode_cause_name(struct decoder *decoder, const struct json *object);
+/* Format version 2 kept the hash of a build in the name of its program. */
+struct command_name decode_command_name(struct decoder *decoder, struct command_name stored);
 /* The source's test of this number; NULL for 0. */
 const struct test_try *decode_test(struct decoder *decoder, const struct source *source,
                                    const struct json *value);

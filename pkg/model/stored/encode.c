@@ -32,6 +32,17 @@ void encode_amount(struct json_writer *json, const char *key, struct amount amou
         json_put_end(json);
 }
 
+void encode_names(struct json_writer *json, const char *key, struct names names,
+                  enum json_layout layout)
+{
+    if (!names.count)
+        return;
+    json_put_array(json, key, layout);
+    for (size_t i = 0; i < names.count; i++)
+        json_put_text(json, NULL, names.items[i]);
+    json_put_end(json);
+}
+
 void encode_tools(struct json_writer *json, const struct tool *const *tools, size_t count)
 {
     json_put_array(json, "analyzers", JSON_ONE_LINE);

@@ -18,6 +18,9 @@ void encode_measures(struct json_writer *json, const char *key, const struct mea
                      size_t count);
 /* As "count" and "bytes": in an object of their own, or with a NULL key in the open one. */
 void encode_amount(struct json_writer *json, const char *key, struct amount amount);
+/* Leaves out an empty list. */
+void encode_names(struct json_writer *json, const char *key, struct names names,
+                  enum json_layout layout);
 void encode_tools(struct json_writer *json, const struct tool *const *tools, size_t count);
 /* Leaves out an empty frame that has a key. */
 void encode_frame(struct json_writer *json, const char *key, const struct frame *frame);

@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "model/results.h"
 #include "model/stored/causes_read.h"
+#include "model/stored/evidence.h"
 #include "model/stored/tables_read.h"
 
 struct results_reader {
@@ -47,7 +48,7 @@ static struct command_name decode_command(struct decoder *decoder, const struct 
     struct command_name command = {decode_name(decoder, json_member(object, "program"))};
 
     command.name = decode_name(decoder, json_member(object, "command"));
-    return command;
+    return decode_command_name(decoder, command);
 }
 
 static void add_tests(struct decoder *decoder, const struct json *list, struct source *source)
@@ -61,22 +62,15 @@ static void add_tests(struct decoder *decoder, const struct json *list, struct s
 
         test->form = (int)decode_index(decoder, json_member(object, "form"), INT16_MAX);
         test->job = (int)MIN(decode_count(decoder, json_member(object, "job")), INT32_MAX);
-        test->ending = (enum ending)decode_choice(decoder, decode_need(decoder, object, "ending"),
-                                                  ending_names, ENDING_COUNT);
+        decode_try_evidence(decoder, object, test);
         test->is_expected = decode_flag(json_member(object, "expected"));
-        test->looks_killed = decode_flag(json_member(object, "looks_killed"));
-        test->has_aborted = decode_flag(json_member(object, "aborted"));
-        test->keeps_output = decode_flag(json_member(object, "keeps_output"));
-        test->is_abridged = decode_flag(json_member(object, "abridged"));
-        test->may_hide_end = decode_flag(json_member(object, "may_hide_end"));
-        test->shows_only_failure = decode_flag(json_member(object, "shows_only_failure"));
         test->command = decode_command(decoder, object);
-        test->checker = decode_name(decoder, json_member(object, "checker"));
-        test->disabled_checker = decode_name(decoder, json_member(object, "disabled_checker"));
         test->report_file = decode_name(decoder, json_member(object, "report_file"));
         test->has_report = decode_flag(json_member(object, "has_report"));
         test->function = decode_name(decoder, json_member(object, "function"));
-        test->rerun = decode_name(decoder, json_member(object, "rerun"));
+        /* Version 2 kept only the words before the name. */
+        test->rerun =
+            decoder->version < 3 ? NULL : decode_name(decoder, json_member(object, "rerun"));
     }
     JSON_EACH (object, list) {
         const struct test_try *process =
@@ -124,12 +118,8 @@ static void add_observation(struct results_reader *reader, const struct json *ob
     observation->test = decode_test(decoder, source, json_member(object, "test"));
     observation->command = decode_command(decoder, object);
     observation->method = decode_name(decoder, json_member(object, "method"));
-    observation->outcome = (enum outcome)decode_choice(
-        decoder, decode_need(decoder, object, "outcome"), outcome_names, OUTCOME_COUNT);
-    observation->ending = decode_name(decoder, json_member(object, "ending"));
-    observation->looks_killed = decode_flag(json_member(object, "looks_killed"));
-    observation->checked_leaks = decode_flag(json_member(object, "checked_leaks"));
-    observation->is_silent_when_healthy = decode_flag(json_member(object, "silent_when_healthy"));
+    decode_observation_evidence(decoder, object, observation);
+    observation->last_ms = decode_count(decoder, json_member(object, "last_ms"));
     observation->is_expected_again = decode_flag(json_member(object, "expected_again"));
     observation->instance = decode_name(decoder, json_member(object, "instance"));
     observation->instance_key = decode_hash(decoder, json_member(object, "instance_key"));
@@ -198,6 +188,7 @@ static bool take_source(void *context, const struct json *object)
     source->short_name = short_name ? short_name : source->short_name;
     source->bytes = decode_count(context, decode_need(context, object, "bytes"));
     source->skipped = decode_name(context, json_member(object, "skipped"));
+    source->failure = decode_name(context, json_member(object, "failure"));
     source->is_of_version_1 =
         reader->causes.decoder.version == 1 || decode_flag(json_member(object, "version_1"));
     fill_source(reader, object, source);

@@ -1,7 +1,7 @@
 /* What the gate made of a run. An optional key is left out when it is empty, zero or false. */
 #include "base/version.h"
 #include "model/results.h"
-#include "model/stored/encode.h"
+#include "model/stored/evidence.h"
 
 enum { MOST_GROWN_PARTS = 5 };
 
@@ -49,6 +49,7 @@ static void put_check(struct json_writer *json, const struct check *check)
         encode_value(json, "warn", check->metric, check->warn);
         encode_value(json, "baseline", check->metric, check->accepted);
     }
+    encode_names(json, "accept_entries", check->accept_entries, JSON_ONE_LINE);
     if (check->figure_count) {
         json_put_array(json, "by_subject", JSON_LINES);
         for (size_t i = 0; i < check->figure_count; i++)
@@ -88,7 +89,10 @@ static void put_finding(struct json_writer *json, const struct finding *finding,
     if (finding->in_baseline)
         encode_amount(json, "baseline", finding->accepted);
     json_put_some_flag(json, "moved", finding->has_moved);
+    if (finding->status == FINDING_GROWN)
+        json_put_whole(json, "first_run", finding->first_run);
     json_put_some_whole(json, "since_run", finding->since_run);
+    encode_names(json, "subjects", finding->subjects, JSON_TIGHT);
     json_put_some_text(json, "remark", finding->remark);
     json_put_some_flag(json, "coarse", cause->is_coarse);
     json_put_some_text(json, "detail", cause->detail);
@@ -139,6 +143,7 @@ static void put_subjects(struct json_writer *json, const struct run *run)
         json_put_some_text(json, "in", subject->process ? subject->process->name : NULL);
         json_put_text(json, "outcome", outcome_names[subject->outcome]);
         json_put_some_text(json, "ending", subject->ending);
+        encode_evidence(json, &subject->evidence, run->catalog);
         if (subject->change)
             json_put_text(json, "change", subject_change_names[subject->change]);
         json_put_some_text(json, "former_name", subject->former_name);
@@ -171,6 +176,7 @@ static void put_series(struct json_writer *json, const struct series *series)
     json_put_some_text(json, "method", series->method);
     encode_value(json, "accepted", series->metric, series->accepted);
     encode_value(json, "level", series->metric, series->level);
+    encode_value(json, "noise", series->metric, series->noise);
     if (series->settling_count)
         put_values(json, "settling", series->metric, series->settling, series->settling_count);
     json_put_some_hash(json, "failed", series->failed);

@@ -1,6 +1,6 @@
 /* Each log before any policy, as `merge` reads it back. What logs share is written once. */
 #include "base/hash.h"
-#include "model/stored/encode.h"
+#include "model/stored/evidence.h"
 
 struct source_writer {
     struct json_writer *json;
@@ -84,6 +84,7 @@ static void put_new_stacks(struct source_writer *writer, const struct source *so
     VEC_EACH (const struct stored_occurrence, occurrence, &source->occurrences) {
         for (size_t i = 0; i < occurrence->cause->stack_count; i++)
             put_new_stack(writer, &occurrence->cause->stacks[i]);
+        put_new_stack(writer, &occurrence->cause->callers);
     }
     VEC_EACH (struct observation *const, observation, &source->observations) {
         VEC_EACH (const struct breakdown, breakdown, &(*observation)->breakdowns) {
@@ -123,6 +124,8 @@ static void put_cause(struct source_writer *writer, const struct stored_occurren
     json_put_object(json, NULL, JSON_TIGHT);
     encode_cause_name(json, cause);
     encode_cause_top(json, cause);
+    json_put_some_whole(json, "callers", stack_number(writer->stacks, &cause->callers));
+    json_put_some_flag(json, "stack_cut", cause->is_stack_cut);
     json_put_some_flag(json, "coarse", cause->is_coarse);
     json_put_some_text(json, "advice", cause->advice);
     encode_frame(json, "blame", &cause->blame);
@@ -218,17 +221,9 @@ static void put_test(struct json_writer *json, const struct test_try *test)
     json_put_some_whole(json, "process", test->process ? test->process->number : 0);
     json_put_whole(json, "form", test->form);
     json_put_some_whole(json, "job", test->job);
-    json_put_text(json, "ending", ending_names[test->ending]);
+    encode_try_evidence(json, test);
     json_put_some_flag(json, "expected", test->is_expected);
-    json_put_some_flag(json, "looks_killed", test->looks_killed);
-    json_put_some_flag(json, "aborted", test->has_aborted);
-    json_put_some_flag(json, "keeps_output", test->keeps_output);
-    json_put_some_flag(json, "abridged", test->is_abridged);
-    json_put_some_flag(json, "may_hide_end", test->may_hide_end);
-    json_put_some_flag(json, "shows_only_failure", test->shows_only_failure);
     put_command(json, test->command);
-    json_put_some_text(json, "checker", test->checker);
-    json_put_some_text(json, "disabled_checker", test->disabled_checker);
     json_put_some_text(json, "report_file", test->report_file);
     json_put_some_flag(json, "has_report", test->has_report);
     json_put_some_text(json, "function", test->function);
@@ -270,11 +265,8 @@ static void put_observation(struct source_writer *writer, const struct observati
     json_put_some_whole(json, "test", observation->test ? observation->test->number : 0);
     put_command(json, observation->command);
     json_put_some_text(json, "method", observation->method);
-    json_put_text(json, "outcome", outcome_names[observation->outcome]);
-    json_put_some_text(json, "ending", observation->ending);
-    json_put_some_flag(json, "looks_killed", observation->looks_killed);
-    json_put_some_flag(json, "checked_leaks", observation->checked_leaks);
-    json_put_some_flag(json, "silent_when_healthy", observation->is_silent_when_healthy);
+    encode_observation_evidence(json, observation);
+    json_put_some_whole(json, "last_ms", observation->last_ms);
     json_put_some_flag(json, "expected_again", observation->is_expected_again);
     json_put_some_text(json, "instance", observation->instance);
     json_put_some_hash(json, "instance_key", observation->instance_key);
@@ -323,6 +315,7 @@ static void put_source(struct source_writer *writer, const struct source *source
         json_put_text(json, "short_name", source->short_name);
     json_put_whole(json, "bytes", source->bytes);
     json_put_some_text(json, "skipped", source->skipped);
+    json_put_some_text(json, "failure", source->failure);
     json_put_some_flag(json, "version_1", source->is_of_version_1);
     if (source->tools.count)
         encode_tools(json, source->tools.items, source->tools.count);

@@ -240,21 +240,6 @@ static bool has_earlier_parts(const struct subject_figure *figure)
     return false;
 }
 
-static size_t subject_figure_holders(const struct subject_figure *figure, struct grown_part *top,
-                                     size_t most)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < figure->breakdown_count; i++) {
-        const struct breakdown *now = figure->breakdowns[i].now;
-
-        for (size_t k = 0; now->use == BREAKDOWN_EXPLAINS && k < now->part_count && count < most;
-             k++)
-            top[count++] = (struct grown_part){now, &now->parts[k], now->parts[k].bytes};
-    }
-    return count;
-}
-
 struct explanation figure_explain(const struct subject_figure *figure, bool by_growth)
 {
     struct explanation explanation = {.is_growth = by_growth && has_earlier_parts(figure)};
