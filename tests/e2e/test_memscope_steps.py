@@ -42,9 +42,13 @@ def test_a_growing_tensor_is_a_leak(memgate, steps, stacks):
     (8, lambda: replacing(lambda step: min(step * 8, 57) * MIB), "PTA leak in cat_history"),
     (60, lambda: replacing(lambda step: max(step, 45) * MIB), "PTA leak in cat_history"),
     (60, lambda: replacing(lambda step: (step - (step == 55)) * MIB), "PTA leak in cat_history"),
+    (8, lambda: together(replacing(lambda step: step * MIB), replacing(lambda step: GIB >> 9 * (step > 3), "once")),
+     "PTA leak in cat_history"),
+    (3, lambda: together(replacing(lambda step: MIB, "remember"), leaking(MIB)), "PTA leak in remember"),
     (8, lambda: lambda job: job.malloc(MIB, f"op{job.step}", "HAL"), "HAL leak"),
 ], ids=["HAL", "pinned", "pinned and freed", "every tenth step", "under noise 1", "under noise 2", "under noise 3",
-        "faster", "small last batch", "late", "with a pause", "from everywhere"])
+        "faster", "small last batch", "late", "with a pause", "beside a fall",
+        "beside a like block", "from everywhere"])
 def test_use_that_keeps_rising_fails(memgate, steps, work, title):
     outcome = check(memgate, Job().train(steps, work()))
     assert (outcome.status, outcome.titles) == (1, [title])
@@ -216,6 +220,11 @@ def test_what_a_site_allocates_in_one_step_only_is_a_note(memgate, steps, work, 
     outcome = check(memgate, Job().train(steps, together(leaking(GIB, "adam", when=lambda step: step == 4), *work)))
     assert outcome.titles == titles and outcome.metrics["memscope.leaked_bytes"] >= GIB
     assert titles or list(outcome.statuses) == ["PTA blocks allocated once in adam"]
+
+
+def test_a_cache_that_is_renewed_late_is_no_leak(memgate):
+    renew = replacing(lambda step: step * MIB, "rotary_cache")
+    assert check(memgate, Job().train(12, lambda job: job.step in (1, 9) and renew(job))).status == 0
 
 
 def test_the_chart_of_steps_comes_before_the_blocks_and_has_no_activations(memgate):

@@ -101,7 +101,7 @@ def test_a_full_queue_from_before_the_trace_is_no_leak(memgate, more, titles):
 def test_without_steps_only_the_peaks_are_judged(memgate, job):
     outcome = memgate.check_text(job.dumped())
     assert (outcome.status, list(outcome.statuses)) == (0, ["A PyTorch snapshot was judged by its peaks alone"])
-    assert "torch.growth_bytes_per_step" not in outcome.metrics
+    assert "torch.growth_bytes_per_step" not in outcome.metrics and "by its peaks alone" in outcome.stdout
 
 
 def test_an_oom_counts_once_in_all_snapshots_of_its_job(memgate):

@@ -230,8 +230,11 @@ static void note_too_few_steps(struct device_scope *scope)
     const struct snapshot_analysis *analysis = scope->analysis;
     int64_t steps = (int64_t)scope->replay.meter.completed.count;
     struct cause cause = {
-        analysis->tool, KIND_NOTE, hash_str(cause_seed(analysis->tool, KIND_NOTE, 1), S("steps")),
+        analysis->tool,
+        KIND_NOTE,
+        hash_str(cause_seed(analysis->tool, KIND_NOTE, 1), S("steps")),
         .title = "A PyTorch snapshot was judged by its peaks alone",
+        .advice = "To find leaks too, record ten or more steps of the optimizer.",
         .detail =
             source_format(analysis->out, "It marks %" PRId64 " step%s, and leaks need %" PRId64 ".",
                           steps, text_plural(steps), steps_needed(analysis->rule))};

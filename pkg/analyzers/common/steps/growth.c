@@ -186,8 +186,9 @@ static int64_t net_growth(const struct block_share *shares, size_t count, size_t
     return net;
 }
 
+/* With a `sign` of -1, a fall counts as a rise. */
 static struct lasting_rise rise_in(struct growth_search *search, const struct block_share *shares,
-                                   size_t count)
+                                   size_t count, int sign)
 {
     int64_t *levels = memset(search->levels, 0, (search->steps + 2) * sizeof *levels);
 
@@ -198,6 +199,8 @@ static struct lasting_rise rise_in(struct growth_search *search, const struct bl
     /* Sums that saturated could make a level negative. */
     for (size_t step = 1; step <= search->steps; step++)
         levels[step] = MAX(number_add(levels[step], levels[step - 1]), 0);
+    for (size_t step = 0; step <= search->steps; step++)
+        levels[step] *= sign;
     return rise_of(levels, search->steps);
 }
 
@@ -244,7 +247,7 @@ static uint32_t hold_origins(struct growth_search *search, int64_t *largest_grow
         int64_t net = net_growth(shares + first, count, search->steps);
         struct lasting_rise rise =
             net > 0 && rise_is_possible(count, shares[end - 1].from, search->steps)
-                ? rise_in(search, shares + first, count)
+                ? rise_in(search, shares + first, count, 1)
                 : (struct lasting_rise){0};
         if (rise.first) {
             hold_rise(search, rise, shares[first].handle, shares + first, count);
@@ -261,6 +264,26 @@ static uint32_t hold_origins(struct growth_search *search, int64_t *largest_grow
     return largest;
 }
 
+static void hold_rises(struct growth_search *search)
+{
+    struct leak_search *leaks = search->leaks;
+    size_t held_before = leaks->held.count;
+    int64_t step_before = leaks->growth_step, largest_growth = 0;
+    bool has_grown = net_growth(search->shares.items, search->shares.count, search->steps) > 0;
+    uint32_t largest = hold_origins(search, &largest_growth);
+    const struct block_share *others = search->shares.items;
+    struct lasting_rise rest = rise_in(search, others, search->shares.count, 1);
+
+    if (rest.first) {
+        hold_rise(search, rest, largest_growth > rest.bytes / 2 ? largest : NO_BLOCK, others,
+                  search->shares.count);
+    } else if (!has_grown && rise_in(search, others, search->shares.count, -1).first) {
+        /* Memory that only passes from one origin to another does not grow. */
+        leaks->held.count = held_before;
+        leaks->growth_step = step_before;
+    }
+}
+
 void growth_find(struct leak_search *leaks)
 {
     struct growth_search search = {leaks, leaks->steps->judged};
@@ -269,20 +292,11 @@ void growth_find(struct leak_search *leaks)
         if (!lasting->block.is_explained)
             add_share(&search, lasting);
     }
-    /* Memory that only passes from one origin to another does not grow. */
-    if (search.shares.count &&
-        net_growth(search.shares.items, search.shares.count, search.steps) > 0) {
-        int64_t largest_growth = 0;
-
-        search.levels = alloc_zeroed(search.steps + 2, sizeof *search.levels);
-        vec_sort(&search.shares, by_origin);
-
-        uint32_t largest = hold_origins(&search, &largest_growth);
-        struct lasting_rise rest = rise_in(&search, search.shares.items, search.shares.count);
-        if (rest.first)
-            hold_rise(&search, rest, largest_growth > rest.bytes / 2 ? largest : NO_BLOCK,
-                      search.shares.items, search.shares.count);
-    }
+    if (!search.shares.count)
+        return;
+    search.levels = alloc_zeroed(search.steps + 2, sizeof *search.levels);
+    vec_sort(&search.shares, by_origin);
+    hold_rises(&search);
     free(search.levels);
     vec_release(&search.shares);
 }

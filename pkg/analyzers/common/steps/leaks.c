@@ -82,6 +82,40 @@ static void judge_age(const struct leak_search *search, struct lasting_block *la
     lasting->last_chance = (uint32_t)(last_begun(search) - least_age);
 }
 
+/* For the origin's blocks in that step, if it has a leak there. */
+static void add_to_balance(struct map *balances, const struct lasting_block *lasting,
+                           const struct step_span *span, int change)
+{
+    uint64_t key = hash_int(lasting->block.origin, span->begun);
+    size_t balance = map_get(balances, key);
+
+    if (balance != MAP_ABSENT)
+        map_put(balances, key, balance + (size_t)change);
+}
+
+/* An origin that frees as many blocks of the warm-up in a step as it keeps only renews a cache. */
+static void spare_replacements(struct leak_search *search)
+{
+    const size_t even = SIZE_MAX / 2;
+    struct map balances = {0};
+
+    VEC_EACH (const struct lasting_block, lasting, &search->blocks) {
+        if (lasting->fate == FATE_LEAK)
+            map_put(&balances, hash_int(lasting->block.origin, lasting->birth->begun), even);
+    }
+    VEC_EACH (const struct lasting_block, lasting, &search->blocks) {
+        add_to_balance(&balances, lasting, lasting->birth, 1);
+        if (!lasting->birth->is_judged)
+            add_to_balance(&balances, lasting, lasting->death, -1);
+    }
+    VEC_EACH (struct lasting_block, lasting, &search->blocks) {
+        if (lasting->fate == FATE_LEAK &&
+            map_get(&balances, hash_int(lasting->block.origin, lasting->birth->begun)) <= even)
+            lasting->fate = FATE_NOT_DUE;
+    }
+    map_release(&balances);
+}
+
 static struct flagged_group *group_of(struct flagged_groups *groups,
                                       const struct lasting_block *lasting)
 {
@@ -115,7 +149,7 @@ static const char *describe(struct leak_search *search, const struct flagged_gro
                fate == FATE_LEAK ? "still live when the last step ended"
                : fate == FATE_ALLOCATED_ONCE
                    ? "kept, as an optimizer's state is; later steps added nothing"
-                   : "freed in a later step, or younger than like blocks that were");
+                   : "freed in a later step, or in the place of like blocks that were");
     if (rate.bytes_per_step)
         buf_printf(&text, ": %s a step", units_bytes(rate.bytes_per_step).text);
     buf_add_char(&text, '.');
@@ -150,6 +184,9 @@ static void find_flagged(struct leak_search *search)
     VEC_EACH (struct lasting_block, lasting, &search->blocks) {
         if (lasting->fate == FATE_NOT_DUE)
             judge_age(search, lasting);
+    }
+    spare_replacements(search);
+    VEC_EACH (const struct lasting_block, lasting, &search->blocks) {
         if (lasting->fate != FATE_UNFLAGGED)
             add_to_group(group_of(&groups, lasting), lasting);
     }
