@@ -146,6 +146,47 @@ const readCharts = async (page) => {
   })));
 };
 
+async function reloadAtLink(page) {
+  await choose(page, "Order", "Most often");
+  await search(page, "file499.c");
+  await page.click(".finding:not([hidden]) > summary");
+  await page.click(".finding:not([hidden]) .quiet a");
+  await page.reload();
+  // The browser may restore its own idea of the place after the page has loaded.
+  await page.evaluate(() => new Promise((done) => { setTimeout(done, 500); }));
+  return readCard(page);
+}
+
+async function sortSubjects(page) {
+  const seen = { trends: await page.locator("#subjects polyline").count() };
+  for (const heading of ["in %", "Over history"]) {
+    await page.locator("#subjects th button", { hasText: heading }).last().click();
+    seen[heading] = await texts(page, "#subjects tbody tr:first-child td");
+  }
+  await shoot(page, "subjects");
+  await page.click("#subjects tbody a");
+  await page.waitForSelector(".figure > :target");
+  return { ...seen, card: (await texts(page, ".figure:has(> :target)"))[0] };
+}
+
+async function readWideTables(page) {
+  await openAll(page);
+  const cut = await page.evaluate(() => [...document.querySelectorAll(".scroll")]
+    .filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.ariaLabel));
+  // Firefox cannot be told to lay a page out for print, so it is given the same rules for the screen.
+  const smallestPrint = await page.evaluate(() => {
+    const rules = [...document.querySelector("style").sheet.cssRules];
+    rules.find((rule) => rule.media?.mediaText === "print").media.mediaText = "all";
+    return Math.min(...[...document.querySelectorAll("td")].map((cell) => parseFloat(getComputedStyle(cell).fontSize)));
+  });
+  return { cut, smallestPrint };
+}
+
+// The text of those that are whole within the box that holds them.
+const readUncut = (page, selector) => page.evaluate((wanted) => [...document.querySelectorAll(wanted)].filter((each) =>
+  each.getBoundingClientRect().right <= each.parentNode.getBoundingClientRect().right + 1)
+  .map((each) => each.textContent).join(), selector);
+
 async function doJobs() {
   const fingerprint = fs.readFileSync(path.join(folder, "fingerprint"), "utf8");
   const phone = { viewport: { width: 360, height: 740 } };
@@ -165,6 +206,16 @@ async function doJobs() {
     },
     linked: await visit(`lone/many#${fingerprint}`, readCard),
     linkedInJenkins: await visit(`jenkins/many#${fingerprint}`, readCard),
+    reloaded: await visit("lone/many", reloadAtLink),
+    longName: await visit("jenkins/long-name", (page) => shoot(page, "long-name").then(() => readUncut(page, "#to-do .where"))),
+    month: await visit("lone/monthly", sortSubjects),
+    soak: await visit("jenkins/soak", async (page) => {
+      await shoot(page, "soak");
+      const logIsOpen = await page.evaluate(() => document.querySelector(".log").open);
+      return { logIsOpen, card: (await texts(page, ".figure"))[0], charts: await readCharts(page) };
+    }),
+    cluster: await visit("jenkins/cluster", readCharts),
+    wide: await visit("lone/everything", readWideTables, { viewport: { width: 1280, height: 800 } }),
     found: await visit("lone/many", (page) => findAndArrange(page, fingerprint)),
     tooMany: await visit("lone/too-many", async (page) => {
       firstScreens["lone/too-many"] = await readFirstScreen(page);

@@ -1,6 +1,6 @@
 # Tests that need large clients, or whole builds: `make clients-deps test-clients`.
 
-CLIENT_PACKAGES = git jq clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross dpkg-dev man-db \
+CLIENT_PACKAGES = git jq clang lld gcc-aarch64-linux-gnu libc6-dev-arm64-cross dpkg-dev man-db \
 	bash-completion groovy rsync iproute2 shellcheck chromium fonts-dejavu-core \
 	libreoffice-calc-nogui poppler-utils firefox-esr curl golang-go \
 	python3-dev python3-rfc3987 $(if $(shell command -v cargo),,cargo)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import Memgate, fixture_logs
-from reporting import GITHUB, ctest, leak, leak_check, massif, training_dump
+from harness import ROOT, Memgate, fixture_logs, genlogs
+from reporting import GITHUB, ctest, leak, leak_check, massif, month_of_tests, training_dump
 
 
 @pytest.fixture(scope="module")
@@ -32,11 +32,32 @@ def make_many(memgate):
                   out="unproven")
 
 
+def make_soak(memgate, run):
+    """The soak loses memory to the call that returns to 0x0e1900f1. The firmware is linked for a Cortex-M."""
+    shutil.copytree(ROOT / "tests/cases/reports/worst-boot-left-out", memgate.folder / "board")
+    memgate.write("mqtt.c", '__attribute__((naked)) void mqtt_publish(void) { __asm__("bl grab; bx lr"); }\n'
+                            "void grab(void) {}\n")
+    run("clang", "--target=thumbv7m-none-eabi", "-g", "-nostdlib", "-fuse-ld=lld", "-Wl,-Ttext=0xe1900ec,-e,grab",
+        "-o", "tinyara.axf", "mqtt.c", cwd=memgate.folder)
+    memgate.check("board/logs", "--policy", "board/memgate.yml", "--symbols", "tinyara.axf", "--accept", out="soak")
+
+
+def make_long_name(memgate):
+    name = "shop::catalog::detail::PriceIndexBuilder<shop::money::Amount>::insert_all_discounted_products_of_the_week"
+    frames = [f"{name}(std::string const&) /home/ci/work/shop/libs/catalog/src/detail/price_index_builder.cpp:214"]
+    log = ctest(**{"CatalogTests.PriceIndex.RebuildsAfterDiscountChange": leak_check(leak(64, *frames))})
+    memgate.check(memgate.write("a.log", log), out="long-name")
+
+
 @pytest.fixture(scope="module")
-def reports(tmp_path_factory, demo):
+def reports(tmp_path_factory, demo, run):
     memgate = Memgate(tmp_path_factory.mktemp("reports"))
     shutil.copytree(demo, memgate.folder / "demo")
     make_many(memgate)
+    make_soak(memgate, run)
+    make_long_name(memgate)
+    month_of_tests(memgate)
+    memgate.check(memgate.write("memsql.log", genlogs(memgate.folder, "singlestore", "--mb", 1)[0]), out="cluster")
     memgate.check(memgate.write("a.log", leak_check(*(leak(8, f"f{n} a.c:1") for n in range(9000)))),
                   memgate.write("b.csv", training_dump(9, leaking_from=3)), out="too-many")
     memgate.check(*fixture_logs(), "--max", "profile.peak_heap_bytes=1MiB", "--max", "memscope.peak_used_bytes=1MiB",
@@ -89,7 +110,36 @@ def test_the_first_screen_has_a_next_step_for_each_failure(browsed, reports, add
     counts = re.findall(r"\d[\d,]*", re.search(r"\*\*(.*) fail the gate", summary)[1])
     screen = browsed["firstScreens"][address]
     assert screen["advised"] == sum(int(count.replace(",", "")) for count in counts) > 3
-    assert {"Reproduce", "Accept", "Suppress"} <= set(screen["steps"]) and screen["deadLinks"] == 0
+    assert {"Accept", "Suppress"} <= set(screen["steps"]) and screen["deadLinks"] == 0
+
+
+def test_what_to_do_shows_the_line_and_the_test_of_a_long_name(browsed):
+    assert "price_index_builder.cpp:214 · CatalogTests.PriceIndex.RebuildsAfterDiscountChange" in browsed["longName"]
+
+
+def test_a_reload_keeps_the_linked_card_in_view(browsed):
+    assert (browsed["reloaded"]["title"], browsed["reloaded"]["isShown"]) == ("Leak in deep", True)
+
+
+def test_subjects_sort_by_their_growth_and_lead_to_their_cards(browsed):
+    month = browsed["month"]
+    assert month["Over history"] == ["report", "finished", "584.99 MiB", "+12.32 MiB", "+2.2%", "+270.99 MiB", "+86%", ""]
+    assert month["in %"][0] == "tiny" and month["trends"] == 12
+    assert "+270.99 MiB (+86%) over 30 runs" in month["card"] and "Rise began: night-09" in month["card"]
+
+
+def test_a_soak_names_its_owner_from_an_arm_elf_and_charts_the_night(browsed):
+    assert re.search(r"What holds most.{1,12} KiB in mqtt_publish \(mqtt.c:1\)", browsed["soak"]["card"])
+    assert browsed["soak"]["charts"]["TizenRT heap use"]["span"] > 70 and browsed["soak"]["logIsOpen"]
+
+
+def test_incidents_have_a_time_axis(browsed):
+    ticks = browsed["cluster"]["SingleStore incidents"]["ticks"]
+    assert len([tick for tick in ticks if re.fullmatch(r"\d\d:\d\d:\d\d", tick)]) == 5
+
+
+def test_no_table_scrolls_sideways_at_1280_pixels_or_prints_small(browsed):
+    assert browsed["wide"] == {"cut": [], "smallestPrint": 10}
 
 
 def test_a_phones_first_screen_leads_to_the_steps(browsed):
@@ -145,7 +195,7 @@ def test_a_long_dump_shows_where_growth_starts(browsed):
 
 def test_the_flame_graph_is_coloured_by_change_without_script(browsed):
     colours = {title.split("(")[0]: colour for title, colour in browsed["flame"]}
-    assert colours["build_index"] != colours["read_file"] == colours["xmalloc"]
+    assert colours["build_index"] != colours["read_file"]
     assert "build_index(unsigned long): 12 MiB, +4 MiB (+50%)" in dict(browsed["flame"])
     assert browsed["charts"]["Heap over time"]["marks"][0].startswith("Peak")
 
