@@ -104,6 +104,12 @@ def test_without_steps_only_the_peaks_are_judged(memgate, job):
     assert "torch.growth_bytes_per_step" not in outcome.metrics and "by its peaks alone" in outcome.stdout
 
 
+def test_a_snapshot_that_lost_its_history_has_no_lower_peak(memgate):
+    memgate.check_text(Recording().train(1).dumped(), "--accept", out="first")
+    state = later().train(1, activations=8 * GIB).state() | {"device_traces": [[]]}
+    assert memgate.check_text(pickle.dumps(state), "-b", "first/results.json", *PEAK_RULE).problems == ["missing"]
+
+
 def test_an_oom_counts_once_in_all_snapshots_of_its_job(memgate):
     job = Recording().train(4).emit("oom", 2 * GIB, "attend", device_free=10 * MIB)
     outcome = memgate.check(memgate.write("1.pickle", job.dumped()), memgate.write("2.pickle", job.train(1).dumped()))

@@ -108,7 +108,7 @@ const struct analyzer memscope_analyzer = {
     .tool = {"memscope", "msMemScope",
              "dumps as CSV or SQLite, overviews of the host heap, and its lines in job logs",
              memscope_metrics, settings, .checker = &checker, .expected_again = true,
-             .step_noun = "step", .instance_noun = "process"},
+             .step_noun = "step", .instance_noun = "process", .subject_noun = "pool"},
     .triggers = (const char *const[]){"Event Type", " Mb(s) at ", " Mb(s) leaked in ",
                                       " memory leaks on device ", " Gap Analysis of Device ",
                                       "No hal memory leaks", " Host Leak Overview: ", NULL},

@@ -71,6 +71,8 @@ static void observe(struct device_scope *scope, size_t number)
 
     observation->command =
         (struct command_name){program, source_format(out, "%s %s", program, scope->name)};
+    /* Without a trace a peak is only the use at the dump, so one that is lost must be `missing`. */
+    observation->steps = replay->heap.count > 0;
     observation->end = END_PASSED;
     observation->leak_check = replay->steps.could_flag ? LEAK_CHECK_SEEN : LEAK_CHECK_UNSEEN;
     observation->is_expected_again = true;

@@ -130,8 +130,8 @@ static const struct checker checker = {
 
 const struct analyzer torch_analyzer = {
     .tool = {"torch", "PyTorch", "memory snapshots of CUDA and Ascend devices", torch_metrics,
-             settings, .checker = &checker, .expected_again = true, .sample_noun = "step",
-             .instance_noun = "snapshot"},
+             settings, .checker = &checker, .expected_again = true, .step_noun = "trace",
+             .sample_noun = "step", .instance_noun = "snapshot", .subject_noun = "device"},
     .triggers = (const char *const[]){NULL},
     .state_size = sizeof(struct torch_state),
     .start = on_start,
