@@ -116,7 +116,7 @@ static const struct form forms[] = {
      "========= Program hit cudaErrorNotReady (error 600)"},
     {&cuda_note, "Barrier error det", CUDA "(?<reason>Barrier error) detected", LEAD_ANY, FORM_FAILURE,
      "========= Barrier error detected."},
-    {&cuda_note, "Unused memory ", CUDA "(?<reason>Unused memory) in allocation", LEAD_ANY, FORM_FAILURE,
+    {&cuda_note, "Unused memory ", CUDA " ?(?<reason>Unused memory) in allocation", LEAD_ANY, FORM_FAILURE,
      "========= Unused memory in allocation 0x7f00"},
     {&cuda_race, "Race reported bet", CUDA "\\w+: Race reported between", LEAD_ANY, FORM_FAILURE,
      "========= Error: Race reported between Write access"},
