@@ -96,6 +96,15 @@ def test_races_are_notes_unless_the_policy_fails_on_them(memgate, options):
     assert (outcome.status, outcome.metrics["errors.count"], outcome.problems) == (1, 2, [])
 
 
+@pytest.mark.parametrize("suite, pid, status", [("RowsDeathTest", 8, 0), ("RowsDeathTest", 7, 3), ("RowsTest", 8, 1)])
+def test_a_bad_access_that_ends_a_death_tests_child_is_a_note(memgate, suite, pid, status):
+    frame = f"=={pid}==    at 0x1: {suite}_Null_Test::TestBody() (rows_test.cc:4)\n=={pid}== \n"
+    log = (f"==7== Memcheck, a memory error detector\n==7== Command: ./rows\n=={pid}== Invalid read of size 4\n{frame}"
+           f"=={pid}== Process terminating with default action of signal 11 (SIGSEGV)\n{frame}")
+    log += "".join(f"=={it}== ERROR SUMMARY: 0 errors from 0 contexts\n" for it in sorted({7, pid}, reverse=True))
+    assert memgate.check_text(log).status == status
+
+
 def test_a_quiet_valgrind_fails_an_open_descriptor(memgate):
     log = output("valgrind", "-q", "--track-fds=yes", build("threads.c", "-pthread"))
     assert memgate.check_text(log).titles == ["Open file descriptor in open_rows"]

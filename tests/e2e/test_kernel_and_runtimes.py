@@ -138,9 +138,13 @@ BAD_ALLOC = "terminate called after throwing an instance of 'std::bad_alloc'\n  
     (BAD_ALLOC, "aborting\n", 3, ["inconclusive"]),
 ], ids=["known", "in another test", "beside a new crash"])
 def test_an_accepted_death_excuses_no_other(memgate, rows, tiles, status, problems):
-    assert memgate.check_text(ctest_log(rows=BAD_ALLOC, tiles=""), "--accept", "--write-baseline", "b").status == 0
+    accept = ctest_log(rows=BAD_ALLOC, tiles=""), "--accept", "--write-baseline", "b"
+    assert memgate.check_text(*accept).problems == ["inconclusive"]
+    memgate.write("memgate.yml", "allow: [{problem: inconclusive, subjects: rows}]\n")
+    assert memgate.check_text(*accept).status == 0
     outcome = memgate.check_text(ctest_log(rows=rows, tiles=tiles), "--baseline", "b")
-    assert (outcome.status, outcome.problems) == (status, problems)
+    assert (outcome.status, [it["kind"] for it in outcome.results["problems"] if not it.get("allowed")]) == (
+        status, problems)
 
 
 def test_a_bad_access_counts_once_and_is_blamed_below_the_checker(memgate):

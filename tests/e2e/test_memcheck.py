@@ -84,7 +84,9 @@ def test_only_the_parents_end_counts(memgate, options):
         return memgate.check(name, "--format", "json", *arguments, out=f"{name}-out")
 
     base = judged("base")
-    assert (base.problems, list(base.subjects.values())) == ([], ["finished"])
+    # Where forks share a document, it does not say which of them was killed.
+    outcome = "unknown" if "all.xml" in options[-1] else "finished"
+    assert (base.problems, list(base.subjects.values())) == ([], [outcome])
     for how in ("TERM", "KILL"):
         outcome = judged(how, "-b", "base-out/results.json", DIE=how)
         assert (outcome.status, outcome.statuses["Leak in lose_buffer"]) == (3, "unchecked"), outcome.stdout
@@ -220,7 +222,7 @@ def test_other_forms(memgate, log, titles, problems):
 @pytest.mark.parametrize("record", [
     "       Error leaked 40 B in 1 block\n        Info at malloc\n             at grid::make_tile (grid.rs:12)\n",
     "Invalid write of size 8\n  rb_ary_push (array.c:9)\n *tile_set (tile.c:4)\n"], ids=["cargo", "ruby"])
-def test_a_front_end_is_silent_once_its_last_finding_is_fixed(memgate, record):
+def test_a_front_ends_silence_proves_nothing(memgate, record):
     def statuses(log):
         outcome = memgate.check_text(log, "-b", "base/results.json")
         return outcome.status, [finding["status"] for finding in outcome.findings]
@@ -231,8 +233,8 @@ def test_a_front_end_is_silent_once_its_last_finding_is_fixed(memgate, record):
     killed = "info: no memory error was detected, but the program was terminated by signal 9\n"
     memgate.check_text(passed + record, "--accept", out="base")
     assert statuses(passed + record) == (0, ["known"])
-    assert statuses(passed) == (0, ["fixed"])
-    assert statuses(begun) == statuses(passed + killed) == (3, ["unchecked"])
+    assert statuses(passed) == statuses(begun) == statuses(passed + killed) == (3, ["unchecked"])
+    assert memgate.check_text(passed, "-b", "base/results.json", "--accept").status == 0
 
 
 @pytest.mark.parametrize("method, blamed", [("<u8 as alloc::vec::spec_from_elem::SpecFromElem>::from_elem", False),

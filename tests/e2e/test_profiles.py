@@ -112,7 +112,7 @@ def test_a_kill_that_leaves_no_profile_does_not_pass(memgate, record, tool):
     memgate.check(whole, other, "--format", "json", out="base")
     banner = memgate.write("banner.log", "".join((whole / "console.log").read_text().splitlines(True)[:5]))
     outcome = memgate.check(banner, other, "--baseline", "base/results.json", "--format", "json")
-    assert (outcome.status, outcome.problems) == (3, ["inconclusive"])
+    assert (outcome.status, outcome.problems) == (3, ["missing"])
 
 
 @pytest.mark.parametrize("whole, unended", [
@@ -124,7 +124,16 @@ def test_an_end_that_may_be_a_cut_is_one_if_the_baseline_finished(memgate, whole
     assert (first.status, first.subjects) == (0, {"csv_import": "unknown"})
     assert memgate.check_text(unended, "-b", "unended/results.json", "--max-increase", f"{PEAK}=5%").status == 0
     memgate.check_text(whole, out="whole")
-    assert memgate.check_text(unended, "-b", "whole/results.json").problems == ["inconclusive"]
+    assert memgate.check_text(unended, "-b", "whole/results.json").problems == ["missing"]
+
+
+def test_a_cut_profile_shows_no_drop_but_is_held_to_a_limit(memgate):
+    memgate.check_text(MASSIF, out="whole")
+    cut = MASSIF[:MASSIF.index("heap_tree=peak")]
+    outcome = memgate.check_text(cut, "-b", "whole/results.json", "--max-increase", f"{PEAK}=5%")
+    (subject,) = outcome.results["subjects"]
+    assert (outcome.status, outcome.problems, subject.get("baseline", {}).get(PEAK)) == (3, ["truncated"], None)
+    assert memgate.check_text(cut, "--max", f"{PEAK}=1").status == 1
 
 
 @pytest.mark.parametrize("console, status", [

@@ -27,7 +27,8 @@ static void require_readable(const struct run *run)
     if (run->accepted.exists) {
         fuzz_require(baseline_read(&baseline, run->catalog, buf_str(&json), &err), err.message);
         support_judge(&merged, &baseline);
-        fuzz_require(merged.verdict == VERDICT_PASS, "a run passes against itself");
+        /* It may be incomplete, since a known crash is still one. */
+        fuzz_require(merged.verdict != VERDICT_FAIL, "no run fails against itself");
     }
     run_release(&merged);
     baseline_release(&baseline);

@@ -128,7 +128,9 @@ static void on_finish(void *context, struct source *out)
 
 const struct analyzer profile_analyzer = {
     .tool = {"profile", "Profile", "massif, DHAT, heaptrack and GNU time", profile_metrics,
-             settings},
+             settings,
+             .to_explain = "Its logs have no stacks to explain it; profile it with heaptrack, or "
+                           "with massif and --detailed-freq=1."},
     .triggers = (const char *const[]){MASSIF_TRIGGERS, PROFILER_CONSOLE_TRIGGERS, GNU_TIME_TRIGGERS,
                                       HEAPTRACK_CONSOLE_TRIGGERS, PASTED_TRIGGERS, NULL},
     .state_size = sizeof(struct state),

@@ -123,7 +123,10 @@ static void note_end(struct documents *documents, struct observation *ended)
     documents->had_death = earlier && (documents->had_death || earlier->end == END_DIED);
     if (earlier) {
         ended->steps = earlier->steps + 1;
-        earlier->steps = 0;
+        ended->pid = earlier->pid;
+        ended->parent_pid = earlier->parent_pid;
+        earlier->parent_pid = ended->pid;
+        earlier->pid = earlier->steps = 0;
         earlier->end = END_UNSEEN;
         earlier->ending = NULL;
         earlier->leak_check = LEAK_CHECK_UNSEEN;

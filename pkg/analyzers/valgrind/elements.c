@@ -12,7 +12,7 @@ enum tag {
     TAG_FN, TAG_DIR, TAG_FILE, TAG_OBJ,
     TAG_KNOWN, TAG_IP, TAG_LINE, TAG_FRAME, TAG_STACK, TAG_ERROR, TAG_KIND, TAG_WHAT, TAG_XWHAT, TAG_TEXT,
     TAG_LEAKED_BYTES, TAG_LEAKED_BLOCKS, TAG_AUXWHAT, TAG_SIGNAL, TAG_SIGNAL_NAME, TAG_STATE,
-    TAG_PROTOCOL, TAG_TOOL, TAG_PID, TAG_ARGV, TAG_EXE, TAG_ARG, TAG_SUMMARY, TAG_BYTES, TAG_BLOCKS,
+    TAG_PROTOCOL, TAG_TOOL, TAG_PID, TAG_PPID, TAG_ARGV, TAG_EXE, TAG_ARG, TAG_SUMMARY, TAG_BYTES, TAG_BLOCKS,
     TAG_ALL_FREED, TAG_ALLOCS, TAG_BYTES_ALLOCATED, TAG_ERROR_COUNTS, TAG_MESSAGE,
     /* In the order of enum loss. */
     TAG_DEFINITE, TAG_INDIRECT, TAG_POSSIBLE, TAG_REACHABLE,
@@ -23,7 +23,7 @@ static const char *const tag_names[TAG_OTHER] = {
     "fn", "dir", "file", "obj",
     "known", "ip", "line", "frame", "stack", "error", "kind", "what", "xwhat", "text",
     "leakedbytes", "leakedblocks", "auxwhat", "fatal_signal", "signame", "state",
-    "protocolversion", "protocoltool", "pid", "argv", "exe", "arg", "leak_summary", "bytes", "blocks",
+    "protocolversion", "protocoltool", "pid", "ppid", "argv", "exe", "arg", "leak_summary", "bytes", "blocks",
     "all_heap_blocks_freed", "allocs", "bytes_allocated", "errorcounts", "clientmsg",
     "definitely_lost", "indirectly_lost", "possibly_lost", "still_reachable"};
 /* clang-format on */
@@ -259,8 +259,8 @@ static void end_elsewhere(struct elements *elements, enum tag tag, enum tag pare
         elements->is_other_tool = !elements->finds_races && !str_eq(text, S("memcheck"));
         if (!elements->is_other_tool)
             process_observe(process, elements->line);
-    } else if (tag == TAG_PID) {
-        process->pid = number_in(text);
+    } else if (tag == TAG_PID || tag == TAG_PPID) {
+        *(tag == TAG_PID ? &process->pid : &process->parent_pid) = number_in(text);
     } else if (tag == TAG_STATE) {
         read_state(elements, text);
     } else if (tag == TAG_ARG && parent != TAG_ARGV) {

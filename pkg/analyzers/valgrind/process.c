@@ -103,15 +103,28 @@ static void report(struct memcheck_process *process, struct record *record, str 
     record_report(record, what, process->log->wrappers, occurrence, process->log->out);
 }
 
+/* GoogleTest has users name such a suite "...DeathTest", and its test is then "Suite_Name_Test". */
+static bool is_in_death_test(const struct record *record)
+{
+    VEC_EACH (const struct frame, frame, &record->traces[0].frames) {
+        if (str_contains(str_of(frame->function), S("DeathTest_")))
+            return true;
+    }
+    return false;
+}
+
 static void report_last_error(struct memcheck_process *process, bool is_fatal)
 {
     const struct metric *errors = &valgrind_analyzer.tool.metrics[VALGRIND_ERRORS];
+    struct occurrence error = {
+        {.kind = KIND_ERROR}, .count = 1, .adds = {{errors, 1}}, .is_fatal = is_fatal};
 
     if (!process->last_error.line)
         return;
-    report(process, &process->last_error, buf_str(&process->last_error_kind),
-           (struct occurrence){
-               {.kind = KIND_ERROR}, .count = 1, .adds = {{errors, 1}}, .is_fatal = is_fatal});
+    /* If it was not the child that died, the process's end still says so. */
+    if (is_fatal && is_in_death_test(&process->last_error))
+        error = (struct occurrence){.count = 1};
+    report(process, &process->last_error, buf_str(&process->last_error_kind), error);
     record_clear(&process->last_error);
 }
 

@@ -38,8 +38,10 @@ static void note_parent(struct text_reader *reader, size_t index, uint64_t origi
 
     const struct text_writer *parent = reader->writers.items[started];
     writer->process.is_forked = parent->banner_line;
-    if (reader->log->running == 1)
+    if (reader->log->running == 1 && writer->process.is_forked) {
         writer->process.command = parent->process.command;
+        writer->process.parent_pid = parent->pid;
+    }
 }
 
 static void read_from(struct text_reader *reader, int64_t pid, uint64_t origin, str text,
