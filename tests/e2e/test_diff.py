@@ -80,3 +80,14 @@ def test_bad_usage_says_why(runs, arguments, words):
     runs.write("cut.json", results.read_bytes()[:300])
     outcome = runs.run("diff", *arguments)
     assert (outcome.status, outcome.stdout) == (2, "") and words in outcome.stderr
+
+
+def test_it_never_says_that_nothing_changed_in_files_that_it_did_not_recognise(memgate):
+    for side in ("old", "new"):
+        memgate.write(f"{side}/peak.massif", MASSIF)
+    assert "Nothing changed" in memgate.run("diff", "old", "new").stdout
+    for side in ("old", "new"):
+        memgate.write(f"{side}/heap.bin", b"\x80\x00\x01" + side.encode())
+    for paths in (["old", "new"], ["old/heap.bin", "new/heap.bin"]):
+        text = memgate.run("diff", *paths).stdout
+        assert "Nothing changed" not in text and "were not compared\n  old/heap.bin\n  new/heap.bin" in text

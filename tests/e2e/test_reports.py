@@ -1,6 +1,7 @@
 """The reports, read back with other people's parsers."""
 import json
 import re
+import shutil
 import subprocess
 import xml.etree.ElementTree as ElementTree
 
@@ -12,7 +13,7 @@ import pytest
 
 from harness import FIXTURES, ROOT, SANITIZED, fixture, fixture_logs, leak_report
 from packing import gz, tar
-from reporting import GITHUB, ctest, leak, leak_check, massif
+from reporting import GITHUB, ctest, leak, leak_check, massif, month_of_tests
 from synthetic import timed
 
 HOSTILE = ("=cmd|<script>alert(1)</script> & \"]]>`*_[a](http://b.c) www.d.e f@g.h ##[error] ##vso[x] "
@@ -289,6 +290,86 @@ def test_every_report_says_what_grew(memgate, rule, status):
     assert (row["Subject"], row["Baseline"], row["Change"]) == ("csv_import", 12655716, 8 << 20)
 
 
+def test_a_failed_increase_prints_an_entry_that_lets_it_pass(memgate):
+    memgate.check(memgate.write("a.massif", massif()), "--write-baseline", "base.json")
+    options = [memgate.write("a.massif", massif(8 << 20)), "-b", "base.json",
+               "--max-increase", "profile.peak_heap_bytes=5%"]
+    (entry,) = re.findall(r"accept: \[.*\]", memgate.check(*options).console)
+    memgate.write("memgate.yml", entry)
+    assert memgate.check(*options).status == 0
+
+
+def test_weekly_accepts_hide_neither_who_grew_nor_since_when(memgate):
+    outcome = month_of_tests(memgate)
+    first, second = rows(openpyxl.load_workbook(outcome.out / "report.xlsx")["Subjects"])[:2]
+    assert [first[name] for name in ("Subject", "Change", "Over history", "Runs", "Rising since")] == [
+        "report", 12916000, 22 * 12916000, 30, "night-09"]
+    assert first["Trend"].startswith("▁▁▁▁▁") and first["Trend"].endswith("█")
+    assert (second["Subject"], second["Change"], second["Over history in percent"]) == ("tiny", 0, 1)
+    cards = [text_of(card.find("summary")) for card in page(outcome).findall(".//*[@id='memory']/details")]
+    assert "report peaks" in cards[0] and "(+86%) over 30 runs" in cards[0] and "tiny peaks" in cards[1]
+
+
+def test_a_climb_is_dated_past_a_few_stray_bytes_and_an_accept(memgate):
+    for night in range(1, 16):
+        outcome = memgate.check(memgate.write("a.massif", massif(16 * (night > 1) + 60000 * max(night - 8, 0))),
+                                "--label", f"night-{night:02}", "-b", "out/results.json", "--baseline-optional",
+                                "--max-increase", "profile.peak_heap_bytes=1%", *["--accept"] * (night in (1, 11)))
+    assert "rising since night-09" in outcome.stdout
+    assert set(re.findall(r"Rise began: night-\d+", every_report(outcome)["page"])) == {"Rise began: night-09"}
+
+
+def test_a_leak_that_grew_says_since_when(memgate):
+    for night, size in enumerate([8, 8, 8, 80, 80], 1):
+        outcome = memgate.check(memgate.write("a.log", leak_report(parse=size)), "--label", f"night-{night}",
+                                "-b", "out/results.json", "--baseline-optional", *["--accept"] * (night == 1))
+    assert {name for name, _ in lacking(outcome, "grown since night-4")} == {"workbook"}
+    (row,) = rows(openpyxl.load_workbook(outcome.out / "report.xlsx")["Findings"])
+    assert (row["First seen"], row["Grown since"]) == ("night-1", "night-4")
+
+
+def test_every_report_counts_each_cause_of_a_finding(memgate):
+    case = ROOT / "tests/cases/reports/first-cause-for-all"
+    outcome = memgate.check(case / "logs", "--symbols", case / "tinyara.axf")
+    assert lacking(outcome, "14 times: by exhaustion", "once: by fragmentation") == []
+    assert "These figures are those at" in every_report(outcome)["page"]
+
+
+def test_the_log_that_breaks_a_limit_comes_first_and_open_however_many_are_healthy(memgate):
+    case = ROOT / "tests/cases/reports/worst-boot-left-out"
+    for number in range(150):
+        memgate.write(f"logs/board{number}.log", fixture("tizenrt/clean-heapinfo.log") * 20)
+    shutil.copy(case / "logs/speaker.log.xz", memgate.folder / "logs")
+    outcome = memgate.check("logs", "--policy", case / "memgate.yml", "--accept", "--format", "html")
+    logs = page(outcome).findall(".//details[@class='card log']")
+    assert [text_of(log.find("summary")).split()[0] for log in logs if log.get("open") is not None] == [
+        "logs/speaker.log.xz"]
+    assert logs[0].get("open") is not None and text_of(logs[0].find(".//h3")).startswith("TizenRT heap use")
+
+
+def test_a_finding_that_is_gone_keeps_its_test_and_its_file(memgate):
+    memgate.check(memgate.write("a.log", ctest(parses=leak_report(parse=8))), "--accept", out="base")
+    outcome = memgate.check(memgate.write("a.log", ctest(crashed=["parses"], parses="")), "-b", "base/results.json")
+    card = text_of(page(outcome).find(".//details[@data-status='unchecked']/summary"))
+    assert "app.c" in card and "parses" in card
+
+
+def test_a_profiler_alone_checks_no_leak_and_its_cut_profile_proves_no_gain(memgate):
+    shutil.copytree(ROOT / "tests/cases/reports/only-a-profiler-ran/Testing", memgate.folder / "Testing")
+    options = ["Testing", "--max-increase", "profile.peak_heap_bytes=5%"]
+    whole = memgate.check(*options, "--accept", out="base")
+    assert "Bytes leakednot checked" in every_report(whole)["page"]
+    assert "| `leaks.bytes` | not checked |" in (whole.out / "summary.md").read_text()
+    titles = [text_of(title) for title in page(whole).iter("h3") if text_of(title).startswith("Heap over time")]
+    assert titles and not [title for title in titles if "#" in title]
+    for profile in (memgate.folder / "Testing").glob("massif.*"):
+        text = profile.read_text()
+        profile.write_text(text[:text.index("heap_tree=peak") - 70])
+    cut = memgate.check(*options, "-b", "base/results.json")
+    shown = "".join(text_of(page(cut).find(f".//*[@id='{section}']")) for section in ("memory", "subjects"))
+    assert cut.status == 3 and "Unproven" in shown and not re.search("Passes|−", shown)
+
+
 def test_growth_without_stacks_says_how_to_get_them(memgate):
     def bare(more_bytes):
         """It ends at its peak, which massif then does not detail."""
@@ -344,7 +425,7 @@ def test_a_crash_shows_no_gain(memgate):
     outcome = memgate.check(memgate.write("a.log", ctest(crashed=["parses"], parses="")), "-b", "base/results.json")
     for name, text in every_report(outcome).items():
         assert not [words for words in ("−646", "No leak was found.", "Fixed") if words in text], name
-    assert {name for name, _ in lacking(outcome, "at least 0 B", "1 unchecked")} == {"console", "junit", "sarif"}
+    assert {name for name, _ in lacking(outcome, "not checked", "1 unchecked")} == {"console", "junit", "sarif"}
     assert sarif(outcome)["invocations"][0]["executionSuccessful"] is False
 
 

@@ -1,7 +1,6 @@
 #include "report/diff/diff.h"
 
 #include "report/diff/parts.h"
-#include "report/summary/change.h"
 #include "report/summary/item.h"
 #include "report/summary/phrases.h"
 #include "report/summary/summary.h"
@@ -93,7 +92,7 @@ static void add_lost_figures(struct buf *out, const struct subject *subject,
 /* The figure may be the same while its parts have changed. */
 static void add_figure(struct buf *out, const struct subject_figure *figure, bool verbose)
 {
-    bool is_unproven = figure_is_unproven(figure);
+    bool is_unproven = subject_figure_is_unproven(figure);
     struct buf parts = {0};
 
     /* What a run did not live to allocate is no gain. */

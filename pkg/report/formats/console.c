@@ -262,9 +262,15 @@ static void put_sentence(struct console *console, const char *sentence)
 {
     bool fits = column_of(console->out) + phrase_width(str_of(sentence)) < WIDTH;
 
-    if (sentence)
-        buf_printf(console->out, "%c%s",
-                   fits || console->summary->run->verdict == VERDICT_PASS ? ' ' : '\n', sentence);
+    if (!sentence)
+        return;
+    if (fits || console->summary->run->verdict == VERDICT_PASS) {
+        buf_printf(console->out, " %s", sentence);
+        return;
+    }
+    buf_add(&console->text, str_of(sentence));
+    put_paragraph(console, "\n");
+    console->out->len--;
 }
 
 static void put_verdict(struct console *console)

@@ -151,6 +151,10 @@ static void put_finding(struct markdown *markdown, const struct listed_finding *
     put(markdown, is_urgent ? "\n| **" : "\n| ", NULL);
     phrase_standing(&markdown->text, finding);
     put(markdown, is_urgent ? "** | " : " | ", listed->title);
+    for (size_t i = 0; i < MIN(listed->cause_count, MOST_NAMED_CAUSES); i++) {
+        put(markdown, "<br>", NULL);
+        item_add_cause(&markdown->text, listed, i);
+    }
     if (finding->remark)
         put(markdown, "<br>", finding->remark);
     for (const struct listed_finding *twin = listed; twin; twin = twin->twin) {
@@ -262,18 +266,16 @@ static void put_metrics(struct markdown *markdown)
                has_baseline ? " Baseline | Change |" : "", has_baseline ? "--:|--:|" : "");
     VEC_EACH (const struct key_metric, key, &markdown->summary->metrics) {
         const struct run_metric *figures = key->figures;
-        bool is_unproven = metric_is_unproven(run, figures->metric);
 
         buf_printf(markdown->out, "| `%s` | ", figures->metric->name);
-        phrase_value(&markdown->text, figures->metric, figures->value, is_unproven);
+        item_add_total(&markdown->text, markdown->summary, figures);
         put(markdown, " | ", key->is_minimum ? "minimum " : NULL);
         phrase_value(&markdown->text, figures->metric, key->limit, false);
         if (has_baseline) {
             put(markdown, " | ", NULL);
             phrase_value(&markdown->text, figures->metric, figures->accepted, false);
             put(markdown, " | ", NULL);
-            phrase_change(&markdown->text, figures->metric, figures->value, figures->accepted,
-                          is_unproven);
+            item_add_total_change(&markdown->text, markdown->summary, figures);
         }
         put(markdown, " |\n", NULL);
     }

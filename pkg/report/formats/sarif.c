@@ -180,6 +180,11 @@ static void put_result(struct sarif *sarif, const struct item *item)
     buf_add(text, finding ? S(", ") : S(""));
     item_add_where(text, sarif->summary, item);
     buf_add(text, finding ? S(".") : S(""));
+    for (size_t i = 0; item->listed && i < MIN(item->listed->cause_count, MOST_NAMED_CAUSES); i++) {
+        buf_add_char(text, ' ');
+        item_add_cause(text, item->listed, i);
+        buf_add_char(text, '.');
+    }
     if (next_step_advice(item))
         buf_printf(text, " %s", next_step_advice(item));
     put_result_message(sarif);

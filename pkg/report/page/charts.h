@@ -4,9 +4,11 @@
 
 #include "report/page/parts.h"
 
-/* An analyzer's table: its title, the chart that its kind asks for, and its rows. `caption` may be
- * NULL. */
-void page_table(struct page *page, const struct table *table, const char *caption);
+/*
+ * An analyzer's table: its title, the chart that its kind asks for, and its rows. `subject` is a
+ * better name than the caption has for what it is of, or NULL.
+ */
+void page_table(struct page *page, const struct table *table, const char *subject);
 
 /* Callers above what they call. What is not proven never gets the colour of a gain. */
 void flame_draw(struct page *page, const struct breakdown_change *change, bool is_unproven);

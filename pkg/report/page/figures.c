@@ -99,7 +99,7 @@ static void put_heading(struct page *page, const struct card *card)
                                                         TONE_DOUBTFUL};
     static const char *const labels[CHECK_STATUS_COUNT] = {"Passes", "Warns", "Fails", "Unproven"};
     struct markup *html = &page->html;
-    bool is_unproven = figure_is_unproven(figure) && !figure->status;
+    bool is_unproven = subject_figure_is_unproven(figure) && !figure->status;
     enum check_status status = is_unproven ? CHECK_ERROR : figure->status;
 
     markup_open(html, "summary", NULL);
@@ -121,8 +121,9 @@ static void put_heading(struct page *page, const struct card *card)
 static void put_card(struct page *page, const struct card *card, size_t index, bool has_room)
 {
     const struct subject_figure *figure = card->figure;
+    const char *test_name = figure->subject->is_test ? figure->subject->name : NULL;
     struct markup *html = &page->html;
-    bool is_unproven = figure_is_unproven(figure);
+    bool is_unproven = subject_figure_is_unproven(figure);
 
     markup_raw(html, "\n");
     markup_open(html, "details",
@@ -135,7 +136,7 @@ static void put_card(struct page *page, const struct card *card, size_t index, b
     put_explanations(page, card);
     /* Without stacks, the course of this run is the best picture. */
     if (series_of(figure) && has_room && !flame_of(figure))
-        page_table(page, series_of(figure), figure->subject->name);
+        page_table(page, series_of(figure), test_name);
     if (flame_of(figure) && has_room) {
         markup_leaf(html, "h3", NULL, "The peak, by stack");
         markup_leaf(html, "p", "quiet",
@@ -147,7 +148,7 @@ static void put_card(struct page *page, const struct card *card, size_t index, b
     put_samples(page, figure, is_unproven);
     if (figure->source) {
         if (series_of(figure) && has_room && flame_of(figure))
-            page_table(page, series_of(figure), figure->subject->name);
+            page_table(page, series_of(figure), test_name);
         markup_open(html, "p", "quiet");
         markup_text(html, "From ");
         page_log_link(page, figure->source, figure->line);

@@ -24,7 +24,8 @@ static void put_where(struct page *page, const struct listed_finding *listed)
     }
     item_add_since(text, page->run, finding, " · ");
     if (finding->since_run == page->run->number && page->run->history.count)
-        buf_add(text, S(" · first seen in this run"));
+        buf_add(text, finding->status == FINDING_GROWN ? S(" · grew in this run")
+                                                       : S(" · first seen in this run"));
     buf_add(text, listed->is_over_budget ? S(" · over its budget") : S(""));
     markup_leaf(&page->html, "span", "where", " ");
 }
@@ -61,34 +62,41 @@ static void put_next_steps(struct page *page, const struct listed_finding *liste
         page_steps(page, next_steps_of_item(page->summary, &item), false);
 }
 
+static void put_subject_names(struct page *page, const char *title, struct names names)
+{
+    struct markup *html = &page->html;
+
+    if (!names.count)
+        return;
+    markup_open(html, "details", "numbers");
+    markup_leaf(html, "summary", NULL, title);
+    for (size_t i = 0; i < MIN(names.count, MOST_SUBJECTS); i++) {
+        phrase_shortened(&html->text, names.items[i], LONGEST_NAME);
+        markup_leaf(html, "code", "subject", NULL);
+        markup_text(html, " ");
+    }
+    if (names.count > MOST_SUBJECTS) {
+        markup_open(html, "div", "unsearched");
+        page_left_out(page, names.count - MOST_SUBJECTS, "subject");
+        markup_close(html);
+    }
+    markup_close(html);
+}
+
 /* Every subject is named, so that a search for a test finds all its findings. */
 static void put_more_subjects(struct page *page, const struct finding *finding, size_t first)
 {
-    struct markup *html = &page->html;
+    VEC(const char *) names = {0};
     struct map seen = {0};
-    size_t count = 0;
 
     for (size_t i = 0; i < finding->place_count; i++) {
         const struct subject *subject = finding->places[i].subject;
 
-        if (!subject || !map_add(&seen, (uintptr_t)subject) || i < first ||
-            count++ >= MOST_SUBJECTS)
-            continue;
-        if (count == 1) {
-            markup_open(html, "details", "numbers");
-            markup_leaf(html, "summary", NULL, "Its other subjects");
-        }
-        phrase_shortened(&html->text, subject->name, LONGEST_NAME);
-        markup_leaf(html, "code", "subject", NULL);
-        markup_text(html, " ");
+        if (subject && map_add(&seen, (uintptr_t)subject) && i >= first)
+            vec_push(&names, subject->name);
     }
-    if (count > MOST_SUBJECTS) {
-        markup_open(html, "div", "unsearched");
-        page_left_out(page, count - MOST_SUBJECTS, "subject");
-        markup_close(html);
-    }
-    if (count)
-        markup_close(html);
+    put_subject_names(page, "Its other subjects", (struct names){names.items, names.count});
+    vec_release(&names);
     map_release(&seen);
 }
 
@@ -97,8 +105,10 @@ static void put_places(struct page *page, const struct finding *finding, size_t 
     struct markup *html = &page->html;
     size_t shown = MIN(finding->place_count, most);
 
-    if (!shown)
+    if (!shown) {
+        put_subject_names(page, "Who had it", finding->subjects);
         return;
+    }
     markup_open(html, "ul", "places");
     for (size_t i = 0; i < shown; i++) {
         const struct place *place = &finding->places[i];

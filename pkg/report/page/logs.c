@@ -63,12 +63,12 @@ static struct ranked_logs rank_logs(const struct summary *summary)
 }
 
 /* A profiler knows only the command, so the chart of a test's profile takes the test's name. */
-static const char *caption_of(const struct page *page, const struct ranked_logs *logs,
-                              const struct source *source, const struct table *table)
+static const char *test_of(const struct page *page, const struct ranked_logs *logs,
+                           const struct source *source, const struct table *table)
 {
     size_t test = map_get(&logs->test_at, place_key(source, table->line));
 
-    return test == MAP_ABSENT ? table->caption : page->run->subjects.items[test]->name;
+    return test == MAP_ABSENT ? NULL : page->run->subjects.items[test]->name;
 }
 
 static void add_contents(struct buf *text, const struct source *source)
@@ -122,7 +122,7 @@ static void put_analysis(struct page *page, const struct ranked_logs *logs,
             if ((*table)->repeat || html->bytes > end)
                 left_out++;
             else if ((*table)->cells.count)
-                page_table(page, *table, caption_of(page, logs, source, *table));
+                page_table(page, *table, test_of(page, logs, source, *table));
         }
     }
     page_left_out(page, left_out, "table");

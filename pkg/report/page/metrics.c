@@ -49,7 +49,7 @@ void page_trends(struct page *page)
         put_trend(page, key);
     markup_close(&page->html);
     VEC_EACH (const struct key_metric, key, &page->summary->metrics) {
-        if (key->is_always_zero)
+        if (key->is_always_zero && !item_is_unchecked(page->summary, key->figures))
             buf_printf(&flat, "%s%s",
                        flat.len ? ", " : "Zero in every run so far: ", key->figures->metric->name);
     }
@@ -62,17 +62,16 @@ void page_trends(struct page *page)
 static void put_metric(struct page *page, const struct run_metric *figures, bool has_baseline)
 {
     const struct metric *metric = figures->metric;
-    bool is_unproven = metric_is_unproven(page->run, metric);
 
     page_open_row(page, NULL);
     page_text_cell(page, "code", metric->name);
-    phrase_value(&page->html.text, metric, figures->value, is_unproven);
+    item_add_total(&page->html.text, page->summary, figures);
     page_text_cell(page, "n", NULL);
     if (has_baseline) {
         phrase_value(&page->html.text, metric, figures->accepted, false);
         page_text_cell(page, "n", NULL);
         if (figures->value != figures->accepted)
-            phrase_change(&page->html.text, metric, figures->value, figures->accepted, is_unproven);
+            item_add_total_change(&page->html.text, page->summary, figures);
         page_text_cell(page, "n", NULL);
     }
     page_text_cell(page, NULL, metric->meaning);

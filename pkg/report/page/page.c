@@ -60,9 +60,10 @@ static void put_tile(struct page *page, enum finding_kind kind, const struct run
     markup_open(html, "div", "card");
     markup_leaf(html, "dt", NULL, titles[kind]);
     markup_open(html, "dd", NULL);
-    phrase_value(&html->text, figures->metric, figures->value, is_unproven);
+    item_add_total(&html->text, summary, figures);
     markup_leaf(html, "strong", NULL, " ");
-    page_change(page, figures->metric, figures->value, figures->accepted, is_unproven);
+    if (!item_is_unchecked(summary, figures))
+        page_change(page, figures->metric, figures->value, figures->accepted, is_unproven);
     markup_close(html);
     if (summary->found[kind]) {
         buf_add(&html->text, S("in "));

@@ -76,7 +76,7 @@ static void put_change(struct page *page, const struct subject_figure *figure, s
     struct markup *html = &page->html;
 
     if (change.amount == NUMBER_NONE) {
-        page_text_cell(page, "n quiet", figure_is_unproven(figure) ? "not proven" : NULL);
+        page_text_cell(page, "n quiet", subject_figure_is_unproven(figure) ? "not proven" : NULL);
         page_text_cell(page, NULL, NULL);
         return;
     }
@@ -130,7 +130,7 @@ static void put_figure_cells(struct page *page, const struct subject_figure *fig
         markup_put(&page->html);
         markup_close(&page->html);
     }
-    phrase_value(text, figure->metric, figure->value, figure_is_unproven(figure));
+    phrase_value(text, figure->metric, figure->value, subject_figure_is_unproven(figure));
     page_number_cell(page, (double)figure->value);
     if (columns->has_baseline)
         put_change(page, figure, change_from_baseline(figure));

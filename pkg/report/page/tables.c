@@ -235,16 +235,19 @@ static void put_rows(struct page *page, const struct table *table)
     page_left_out(page, rows - shown, "row");
 }
 
-void page_table(struct page *page, const struct table *table, const char *caption)
+void page_table(struct page *page, const struct table *table, const char *subject)
 {
     struct markup *html = &page->html;
     enum chart chart = table->kind->chart;
+    const char *caption = table->caption;
     bool is_folded = chart == CHART_MAP;
 
     markup_open(html, "div", chart == CHART_TREE ? "table tree" : "table");
     buf_add(&html->text, str_of(table->kind->title));
-    buf_add(&html->text, caption ? S(": ") : S(""));
-    markup_leaf(html, "h3", NULL, caption);
+    buf_add(&html->text, caption || subject ? S(": ") : S(""));
+    buf_add(&html->text, str_of(subject));
+    /* What follows the name in a caption, such as "(time in instructions)", stays. */
+    markup_leaf(html, "h3", NULL, caption && subject ? strstr(caption, " (") : caption);
     if (table->kind->about)
         markup_leaf(html, "p", "quiet", table->kind->about);
     if (chart_is_over_time(chart))

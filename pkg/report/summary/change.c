@@ -6,15 +6,10 @@
 #define NOTABLE_SHARE 0.05
 enum { NOTABLE_AMOUNT = 1024 };
 
-bool figure_is_unproven(const struct subject_figure *figure)
-{
-    return figure->subject->outcome == OUTCOME_CUT_SHORT;
-}
-
 static struct change change_from(const struct subject_figure *figure, int64_t before, size_t runs)
 {
-    if (before == NUMBER_NONE ||
-        (figure_is_unproven(figure) && !metric_exceeds(figure->metric, figure->value, before)))
+    if (before == NUMBER_NONE || (subject_figure_is_unproven(figure) &&
+                                  !metric_exceeds(figure->metric, figure->value, before)))
         return (struct change){NUMBER_NONE, NUMBER_NONE};
     return (struct change){before, number_add(figure->value, -before), runs};
 }
@@ -67,9 +62,9 @@ struct heights change_heights(const struct subject_figure *figure)
 
     for (size_t i = 0; i < heights.count; i++) {
         size_t ago = heights.count - 1 - i;
-        int64_t value = ago                          ? figure->samples[figure->sample_count - ago]
-                        : figure_is_unproven(figure) ? NUMBER_NONE
-                                                     : figure->value;
+        int64_t value = ago ? figure->samples[figure->sample_count - ago]
+                        : subject_figure_is_unproven(figure) ? NUMBER_NONE
+                                                             : figure->value;
 
         heights.list[i] = value == NUMBER_NONE ? NAN : (double)value;
         low = fmin(low, heights.list[i]);
@@ -82,7 +77,7 @@ struct heights change_heights(const struct subject_figure *figure)
 
 int64_t change_climb_began(const struct run *run, const struct subject_figure *figure)
 {
-    if (figure->rising_since || figure_is_unproven(figure))
+    if (figure->rising_since || subject_figure_is_unproven(figure))
         return figure->rising_since;
 
     struct climb climb =

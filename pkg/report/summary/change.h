@@ -10,7 +10,6 @@ struct change {
     size_t runs; /* Over the history: from its first sample to this run, both counted. */
 };
 
-bool figure_is_unproven(const struct subject_figure *figure);
 struct change change_from_baseline(const struct subject_figure *figure);
 struct change change_over_history(const struct subject_figure *figure);
 /* Whether it is for the worse, and by more than the usual noise of a figure without a rule. */

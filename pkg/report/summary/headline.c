@@ -90,7 +90,7 @@ static void add_subject_counts(struct buf *out, const struct run *run)
     size_t size = 0;
 
     VEC_EACH (struct subject *const, subject, &run->subjects) {
-        const char *noun = (*subject)->is_test ? "test" : "program";
+        const char *noun = (*subject)->noun;
         size_t i = 0;
 
         while (i < size && i + 1 < MOST_NOUNS && strcmp(nouns[i], noun) != 0)
@@ -146,6 +146,8 @@ void headline_write(struct summary *summary)
     summary->changes = keep(summary, &text);
     if (summary->run->subjects.count) {
         add_outcomes(&text, summary->run);
+        if (summary->leak_checks)
+            buf_printf(&text, " %s", summary->leak_checks);
         summary->outcomes = keep(summary, &text);
     }
 }

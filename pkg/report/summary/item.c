@@ -1,6 +1,5 @@
 #include "report/summary/item.h"
 
-#include "report/summary/change.h"
 #include "report/summary/phrases.h"
 
 enum { LONGEST_TITLE = 200, LONGEST_NAME = 120, MOST_PLACES = 3, MOST_FIGURES = 5, MOST_PARTS = 3 };
@@ -64,10 +63,34 @@ bool item_needs_method(const struct subject_figure *figure)
     return count > 1 && figure->method;
 }
 
+bool item_is_unchecked(const struct summary *summary, const struct run_metric *figures)
+{
+    return figures->metric == metric_total_of(KIND_LEAK) && !figures->value &&
+           !summary->leak_checks;
+}
+
+void item_add_total(struct buf *out, const struct summary *summary,
+                    const struct run_metric *figures)
+{
+    if (item_is_unchecked(summary, figures))
+        buf_add(out, S("not checked"));
+    else
+        phrase_value(out, figures->metric, figures->value,
+                     metric_is_unproven(summary->run, figures->metric));
+}
+
+void item_add_total_change(struct buf *out, const struct summary *summary,
+                           const struct run_metric *figures)
+{
+    if (!item_is_unchecked(summary, figures))
+        phrase_change(out, figures->metric, figures->value, figures->accepted,
+                      metric_is_unproven(summary->run, figures->metric));
+}
+
 void item_add_figure(struct buf *out, const struct subject_figure *figure, bool by_growth)
 {
     const struct metric *metric = figure->metric;
-    bool is_unproven = figure_is_unproven(figure);
+    bool is_unproven = subject_figure_is_unproven(figure);
 
     phrase_shortened(out, figure->subject->name, LONGEST_NAME);
     if (item_needs_method(figure))
@@ -161,11 +184,16 @@ void item_add_text(struct buf *out, const struct item *item)
 
 void item_add_subjects(struct buf *out, const struct listed_finding *listed)
 {
-    if (!listed->finding->place_count || !listed->finding->places->subject)
+    const struct finding *finding = listed->finding;
+    size_t count = finding->place_count ? listed->subject_count : finding->subjects.count;
+
+    if (finding->place_count ? !finding->places->subject : !count)
         return;
-    phrase_shortened(out, listed->finding->places->subject->name, LONGEST_NAME);
-    if (listed->subject_count > 1)
-        buf_printf(out, " and %s more", units_count((int64_t)listed->subject_count - 1).text);
+    phrase_shortened(
+        out, finding->place_count ? finding->places->subject->name : finding->subjects.items[0],
+        LONGEST_NAME);
+    if (count > 1)
+        buf_printf(out, " and %s more", units_count((int64_t)count - 1).text);
 }
 
 void item_add_origin(struct buf *out, const struct summary *summary,
@@ -177,16 +205,16 @@ void item_add_origin(struct buf *out, const struct summary *summary,
         buf_add(out, out->len ? S(" · ") : S(""));
         checkout_add_location(summary->checkout, &finding->cause->blame, out);
     }
-    if (!finding->place_count)
+    if (!finding->place_count && !finding->subjects.count)
         return;
     buf_add(out, out->len ? S(" · ") : S(""));
-    if (finding->places->subject)
+    if (!finding->place_count || finding->places->subject)
         item_add_subjects(out, listed);
     else
         phrase_place(out, finding->places->source->name, 0);
 }
 
-bool item_is_older(const struct run *run, const struct finding *finding)
+static bool is_older(const struct run *run, const struct finding *finding)
 {
     return finding->since_run && finding->since_run != run->number && run->history.count;
 }
@@ -194,12 +222,13 @@ bool item_is_older(const struct run *run, const struct finding *finding)
 void item_add_since(struct buf *out, const struct run *run, const struct finding *finding,
                     const char *joint)
 {
-    if (!item_is_older(run, finding))
+    if (!is_older(run, finding))
         return;
     buf_add(out, str_of(joint));
-    /* "Since" would date a grown finding's growth, and claim that one which is gone is there. */
-    buf_add(out, finding->status == FINDING_GROWN || !finding->place_count ? S("first seen in ")
-                                                                           : S("since "));
+    /* "Since" would claim that one which is gone is there. */
+    buf_add(out, !finding->place_count              ? S("first seen in ")
+                 : finding->status == FINDING_GROWN ? S("grown since ")
+                                                    : S("since "));
     run_add_name(out, run, finding->since_run);
 }
 

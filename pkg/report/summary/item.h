@@ -26,9 +26,7 @@ void item_add_subjects(struct buf *out, const struct listed_finding *listed);
 /* " · src/a.c:4 · csv_import"; the first dot is left out if `out` is empty. */
 void item_add_origin(struct buf *out, const struct summary *summary,
                      const struct listed_finding *listed);
-/* Whether the history can tell in which earlier run the finding began. */
-bool item_is_older(const struct run *run, const struct finding *finding);
-/* `joint` and then "since Monday", if it is older. */
+/* `joint` and then "since Monday", if the history has an earlier run in which it began or grew. */
 void item_add_since(struct buf *out, const struct run *run, const struct finding *finding,
                     const char *joint);
 /* Of a finding: "at src/a.c:4, in csv_import (unit.log:12), since Monday". */
@@ -48,6 +46,13 @@ void item_add_detail(struct buf *out, const struct finding *finding, const struc
 /* Lines: a finding's detail, logs and stacks, or the parts of each figure that grew. */
 void item_add_evidence(struct buf *out, const struct run *run, const struct item *item,
                        size_t most_frames);
+/* Whether it is a total of no leaks, where nothing was seen to look for any. */
+bool item_is_unchecked(const struct summary *summary, const struct run_metric *figures);
+/* A figure of the whole run: "4 KiB", "at least 4 KiB" or "not checked"; and its change. */
+void item_add_total(struct buf *out, const struct summary *summary,
+                    const struct run_metric *figures);
+void item_add_total_change(struct buf *out, const struct summary *summary,
+                           const struct run_metric *figures);
 /* Whether only its method tells it from another figure of its subject. */
 bool item_needs_method(const struct subject_figure *figure);
 /* "csv_import peaks at 20 MiB, +8 MiB (+67%) against 12 MiB"; or else against its limit. */

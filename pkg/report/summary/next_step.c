@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "report/summary/phrases.h"
 
-enum { LONGEST_NAME = 250 };
+enum { LONGEST_NAME = 250, MOST_ENTRIES = 3 };
 
 static bool has_stacks(const struct subject *subject)
 {
@@ -12,6 +12,17 @@ static bool has_stacks(const struct subject *subject)
             return true;
     }
     return false;
+}
+
+static const char *advice_to_explain(const struct subject_figure *figure)
+{
+    for (size_t i = 0; figure->source && i < figure->source->tools.count; i++) {
+        const struct tool *tool = figure->source->tools.items[i];
+
+        if (catalog_owner(&(struct catalog){&tool, 1}, figure->metric))
+            return tool->to_explain;
+    }
+    return NULL;
 }
 
 static const char *advice_on_rule(const struct check *check)
@@ -29,10 +40,8 @@ static const char *advice_on_rule(const struct check *check)
         return explanation.is_growth
                    ? "See what changed in the code that grew most, or in what calls it."
                    : "The baseline has no stacks for it, so start at the code that holds most.";
-    if (figure && !has_stacks(figure->subject) &&
-        str_starts(str_of(check->metric->name), S("profile.")))
-        return "Its logs have no stacks to explain it; profile it with heaptrack, or with massif "
-               "and --detailed-freq=1.";
+    if (figure && !has_stacks(figure->subject) && advice_to_explain(figure))
+        return advice_to_explain(figure);
     return "See what changed since the baseline; memgate diff OLD NEW compares two runs.";
 }
 
@@ -215,6 +224,33 @@ static void add_acceptance(struct steps *steps, const struct summary *summary,
     add_step(steps, step, code.len ? &code : NULL);
 }
 
+static bool has_entries(const struct item *item)
+{
+    return item->check && item->check->accept_entries.count;
+}
+
+/* A pull request cannot give options, but it can change the policy. */
+static void add_raise(struct steps *steps, const struct item *items, size_t item_count)
+{
+    struct step step = {"Raise", "Or let it rise in this change; add to memgate.yml: "};
+    struct buf code = {0};
+    size_t count = 0;
+
+    for (size_t i = 0; i < item_count; i++) {
+        struct names entries = items[i].check->accept_entries;
+
+        for (size_t k = 0; k < entries.count; k++) {
+            if (count++ < MOST_ENTRIES)
+                buf_printf(&code, "%s%s", code.len ? ", " : "accept: [", entries.items[k]);
+        }
+    }
+    buf_add_char(&code, ']');
+    if (count > MOST_ENTRIES)
+        step.after =
+            text_format(&steps->arena, " (results.json has %zu more)", count - MOST_ENTRIES);
+    add_step(steps, step, &code);
+}
+
 static void add_suppression(struct steps *steps, const struct item *item, bool is_example)
 {
     struct buf code = {0};
@@ -246,6 +282,8 @@ struct steps next_steps_of_item(const struct summary *summary, const struct item
     else if (item->listed && item->listed->is_over_budget)
         add_step(&steps, (struct step){"Accept", "It passes when the limit that it broke does."},
                  NULL);
+    if (has_entries(item))
+        add_raise(&steps, item, 1);
     if (item->listed)
         add_suppression(&steps, item, false);
     return steps;
@@ -278,6 +316,8 @@ struct steps next_steps_of_all(const struct summary *summary)
     if (to_accept || (summary->run->baseline_use == BASELINE_ABSENT &&
                       summary->run->verdict == VERDICT_INCOMPLETE))
         add_acceptance(&steps, summary, to_accept, has_several);
+    if (first_failure(summary, has_entries))
+        add_raise(&steps, summary->items[ITEM_LIMIT].items, limits);
     if (first_failure(summary, is_fixed_limit))
         add_step(&steps, (struct step){to_accept ? "Limits" : "Accept", FIXED_LIMIT}, NULL);
     if (findings)

@@ -15,6 +15,8 @@ static void list_checks(struct summary *summary)
     VEC_EACH (const struct check, check, &summary->run->checks) {
         if (check->kind == CHECK_INPUT)
             summary->input = check->message;
+        if (check->kind == CHECK_COVERAGE)
+            summary->leak_checks = check->message;
         /* The findings and problems that these sum up are listed themselves. */
         if (check->kind == CHECK_INPUT || check->kind == CHECK_FINDINGS ||
             check->status == CHECK_ERROR)

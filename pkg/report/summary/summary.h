@@ -79,10 +79,11 @@ struct summary {
      * fingerprint or a metric follows the second.
      */
     const char *accept_all, *accept_only;
-    const char *headline; /* "2 leaks and 1 memory error fail the gate." */
-    const char *changes;  /* "Against the baseline: 2 new, 14 known.", or why there are none. */
-    const char *input;    /* "Read 8 logs (33 KiB)." */
-    const char *outcomes; /* "12 tests: 11 finished, 1 cut short (csv_import)."; or NULL. */
+    const char *headline;    /* "2 leaks and 1 memory error fail the gate." */
+    const char *changes;     /* "Against the baseline: 2 new, 14 known.", or why there are none. */
+    const char *input;       /* "Read 8 logs (33 KiB)." */
+    const char *leak_checks; /* "11 of 12 tests were checked for leaks."; NULL if none was. */
+    const char *outcomes;    /* "12 tests finished." and the above; or NULL. */
     VEC(struct item) items[ITEM_KIND_COUNT];
     VEC(struct listed_finding) findings; /* Failing ones, then those over a budget, then others. */
     VEC(struct listed_subject) subjects; /* Those that need a look first, by their growth. */

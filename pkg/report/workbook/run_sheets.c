@@ -36,7 +36,10 @@ static void put_finding(struct sheet *sheet, const struct run *run,
     sheet_put(sheet, cell_whole(finding->total.bytes), COLUMN_BYTES);
     sheet_put(sheet, cell_whole(accepted.count), COLUMN_COUNT);
     sheet_put(sheet, cell_whole(accepted.bytes), COLUMN_BYTES);
-    if (item_is_older(run, finding))
+    if (finding->first_run && finding->first_run != run->number && run->history.count)
+        run_add_name(&sheet->text, run, finding->first_run);
+    sheet_put_text(sheet, NULL);
+    if (finding->status == FINDING_GROWN && run->history.count)
         run_add_name(&sheet->text, run, finding->since_run);
     sheet_put_text(sheet, NULL);
     phrase_location(&sheet->text, &finding->cause->blame);
@@ -44,6 +47,10 @@ static void put_finding(struct sheet *sheet, const struct run *run,
     sheet_put_text(sheet, place ? place->source->name : NULL);
     put_line_number(sheet, place ? place->occurrence->line : 0);
     sheet_put_text(sheet, phrase_fingerprint(finding).text);
+    for (size_t i = 0; i < MIN(listed->cause_count, MOST_NAMED_CAUSES); i++) {
+        item_add_cause(&sheet->text, listed, i);
+        buf_add(&sheet->text, S(". "));
+    }
     sheet_put_text(sheet, finding->cause->detail);
     sheet_put_text(sheet, finding->remark);
     sheet_end_row(sheet);
@@ -54,8 +61,8 @@ void sheets_add_findings(struct xlsx_writer *writer, const struct summary *summa
     struct sheet sheet = sheet_open(writer, "Findings", "Each finding, the failing ones first.");
 
     SHEET_HEADINGS(&sheet, "Status", "Fails", "Kind", "Analyzer", "Title", "Subject", "Count",
-                   "Bytes", "Baseline count", "Baseline bytes", "First seen", "Code", "Source",
-                   "Line", "Fingerprint", "Detail", "Remark");
+                   "Bytes", "Baseline count", "Baseline bytes", "First seen", "Grown since", "Code",
+                   "Source", "Line", "Fingerprint", "Detail", "Remark");
     for (size_t i = 0; i < summary->findings.count && sheet.row <= MOST_FINDINGS; i++) {
         for (const struct listed_finding *twin = &summary->findings.items[i]; twin;
              twin = twin->twin)
@@ -93,7 +100,7 @@ static void put_figure(struct sheet *sheet, const struct run *run,
                        const struct subject_figure *figure)
 {
     const struct metric *metric = figure->metric;
-    bool is_unproven = figure_is_unproven(figure);
+    bool is_unproven = subject_figure_is_unproven(figure);
     struct change change = change_from_baseline(figure), history = change_over_history(figure);
     int64_t began =
         figure->status || change_worst_bytes(figure) ? change_climb_began(run, figure) : 0;
@@ -208,8 +215,9 @@ void sheets_add_problems(struct xlsx_writer *writer, const struct run *run)
     sheet_close(&sheet, true, run->problems.count - shown);
 }
 
-void sheets_add_checks(struct xlsx_writer *writer, const struct run *run)
+void sheets_add_checks(struct xlsx_writer *writer, const struct summary *summary)
 {
+    const struct run *run = summary->run;
     struct sheet sheet =
         sheet_open(writer, "Checks and metrics", "Every check, and below them every metric.");
 
@@ -230,7 +238,9 @@ void sheets_add_checks(struct xlsx_writer *writer, const struct run *run)
         sheet_put_text(&sheet, figures->metric->name);
         sheet_put_text(&sheet, unit_names[figures->metric->unit]);
         sheet_put_value(&sheet, figures->metric, figures->value);
-        sheet_put_text(&sheet, metric_is_unproven(run, figures->metric) ? "not proven" : NULL);
+        sheet_put_text(&sheet, item_is_unchecked(summary, figures)        ? "not checked"
+                               : metric_is_unproven(run, figures->metric) ? "not proven"
+                                                                          : NULL);
         sheet_put_value(&sheet, figures->metric, figures->accepted);
         sheet_put_text(&sheet, figures->metric->meaning);
         sheet_end_row(&sheet);

@@ -11,7 +11,7 @@ enum { MOST_SHEET_ROWS = 100000 };
 void sheets_add_findings(struct xlsx_writer *writer, const struct summary *summary);
 void sheets_add_subjects(struct xlsx_writer *writer, const struct summary *summary);
 void sheets_add_problems(struct xlsx_writer *writer, const struct run *run);
-void sheets_add_checks(struct xlsx_writer *writer, const struct run *run);
+void sheets_add_checks(struct xlsx_writer *writer, const struct summary *summary);
 void sheets_add_trends(struct xlsx_writer *writer, const struct summary *summary);
 /* One for each table of the source, with nothing but its columns. `source` may be NULL. */
 void sheets_add_plain_tables(struct xlsx_writer *writer, const struct source *source);

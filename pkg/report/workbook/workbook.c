@@ -57,17 +57,15 @@ static void put_key_metrics(struct sheet *sheet, const struct summary *summary)
     SHEET_HEADINGS(sheet, "Metric", "This run", "Limit", "Baseline", "Change");
     VEC_EACH (const struct key_metric, key, &summary->metrics) {
         const struct run_metric *figures = key->figures;
-        bool is_unproven = metric_is_unproven(summary->run, figures->metric);
 
         sheet_put_text(sheet, figures->metric->name);
-        phrase_value(&sheet->text, figures->metric, figures->value, is_unproven);
+        item_add_total(&sheet->text, summary, figures);
         sheet_put_text(sheet, NULL);
         phrase_value(&sheet->text, figures->metric, key->limit, false);
         sheet_put_text(sheet, NULL);
         phrase_value(&sheet->text, figures->metric, figures->accepted, false);
         sheet_put_text(sheet, NULL);
-        phrase_change(&sheet->text, figures->metric, figures->value, figures->accepted,
-                      is_unproven);
+        item_add_total_change(&sheet->text, summary, figures);
         sheet_put_text(sheet, NULL);
         sheet_end_row(sheet);
     }
@@ -119,7 +117,7 @@ static bool write_workbook(const struct summary *summary, const char *path, stru
     sheets_add_subjects(&writer, summary);
     sheets_add_problems(&writer, summary->run);
     sheets_add_trends(&writer, summary);
-    sheets_add_checks(&writer, summary->run);
+    sheets_add_checks(&writer, summary);
     sheets_add_plain_tables(&writer, summary->overview);
     sheets_add_log_tables(&writer, summary, false);
     fill_contents(&contents);
