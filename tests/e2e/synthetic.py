@@ -25,6 +25,11 @@ def lsan(leaks, pid=7):
     return f"=={pid}==ERROR: LeakSanitizer: detected memory leaks\n\n{records}{summary}" if leaks else ""
 
 
+def checked(pid=7):
+    """What LeakSanitizer prints under log_threads=1 when its check runs."""
+    return f"=={pid}==Processing thread {pid}.\n"
+
+
 def quiet_valgrind(leaks, pid=7):
     lines = []
     for number, (stack, size) in enumerate(leaks.items(), 1):
@@ -60,21 +65,22 @@ class Run:
     tries: tuple = ("pass",)
 
 
-def ctest(runs, layout):
-    """The files of a run, by name. `layout` is "asan", "log_path" or "valgrind"."""
+def ctest(runs, layout, log_threads=True):
+    """The files of a run, by name. `layout` is "asan", "log_path", "valgrind" or "plain", without a checker."""
     files, console, log = {}, "Test project /src/b\n", f"Start testing: Jan 02 08:16 UTC\n{RULE}\n"
     for number, run in enumerate(runs, 1):
         for attempt, ending in enumerate(run.tries):
             leaks, pid = run.leaks if ending in ("pass", "fail") else {}, 100 * number + attempt
             command, output = " ".join(f'"{word}"' for word in f"/src/b/{run.command}".split()), "checking\n"
+            sanitized = checked(pid) * (log_threads and ending in ("pass", "fail")) + lsan(leaks, pid)
             if layout == "valgrind":
                 report = f"Testing/Temporary/MemoryChecker.{number}.log"
                 files[report] = quiet_valgrind(leaks, pid)
                 command = f'"valgrind" "--log-file=/src/b/{report}" "-q" "--tool=memcheck" "--leak-check=yes" {command}'
             elif layout == "asan":
-                output += lsan(leaks, pid)
-            elif leaks:
-                files[f"asan.{pid}"] = lsan(leaks, pid)
+                output += sanitized
+            elif layout == "log_path" and sanitized:
+                files[f"asan.{pid}"] = sanitized
             word = "MemCheck" if layout == "valgrind" else "Test"
             console += (f"    Start {number}: {run.name}\n{number}/{len(runs)} {word} #{number}: {run.name} "
                         f"..........{CONSOLE_WORDS[ending]}    0.31 sec\n")

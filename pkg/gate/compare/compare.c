@@ -111,6 +111,8 @@ struct comparison compare_facts(const struct facts *facts, const struct accepted
     decide_all(&comparison);
     figures_gather(&comparison);
     figures_compare(&comparison);
+    if (accepted)
+        arguments_compare(&comparison);
     return comparison;
 }
 

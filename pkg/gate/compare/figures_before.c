@@ -1,7 +1,4 @@
-/*
- * What each figure is compared with: its subject's own in the baseline, or else the worst that any
- * subject had. A program whose arguments changed is held to the worst of that program.
- */
+/* What each figure is compared with: its subject's own, or else the worst that any subject had. */
 #include "base/hash.h"
 #include "gate/compare/places.h"
 #include "gate/compare/steps.h"
@@ -14,7 +11,7 @@ struct accepted_column {
 
 struct columns {
     VEC(struct accepted_column) list;
-    struct map index_of, of_program;
+    struct map index_of;
 };
 
 /* Shares are in bytes or events of the whole finding, which may add to several metrics. */
@@ -115,54 +112,6 @@ static void compare_breakdown(struct arena *arena, struct breakdown_change *chan
     map_release(&by_key);
 }
 
-static uint64_t program_key(const char *program, const struct metric *metric, const char *method)
-{
-    return hash_str(hash_str((uintptr_t)metric, str_of(program)), str_of(method));
-}
-
-/* Of the programs that a tool names, and that the baseline has with arguments which are gone. */
-static void index_programs(const struct comparison *comparison, struct columns *columns)
-{
-    struct map changed = {0};
-
-    VEC_EACH (const struct accepted_subject, before, &comparison->accepted->subjects) {
-        if (before->naming == NAMED_BY_TOOL &&
-            !comparison->successors[accepted_index(comparison, before)])
-            map_add(&changed, hash_str(0, str_of(before->command.program)));
-    }
-    for (size_t i = 0; changed.count && i < comparison->accepted->subjects.count; i++) {
-        const struct accepted_subject *before = &comparison->accepted->subjects.items[i];
-
-        if (map_get(&changed, hash_str(0, str_of(before->command.program))) == MAP_ABSENT)
-            continue;
-        for (const struct accepted_subject_figure *figure = before->figures;
-             figure < before->figures + before->figure_count; figure++) {
-            size_t index =
-                map_intern(&columns->of_program,
-                           program_key(before->command.program, figure->metric, figure->method),
-                           columns->list.count);
-
-            if (index >= columns->list.count)
-                vec_push(&columns->list, (struct accepted_column){figure->value});
-            if (metric_exceeds(figure->metric, figure->value, columns->list.items[index].worst))
-                columns->list.items[index].worst = figure->value;
-        }
-    }
-    map_release(&changed);
-}
-
-static int64_t worst_for(const struct comparison *comparison, struct columns *columns,
-                         const struct subject_facts *subject, const struct subject_figure *figure)
-{
-    size_t index = subject->naming == NAMED_BY_TOOL && !match_of(comparison, subject)->before
-                       ? map_get(&columns->of_program, program_key(subject->command.program,
-                                                                   figure->metric, figure->method))
-                       : MAP_ABSENT;
-
-    return index < columns->list.count ? columns->list.items[index].worst
-                                       : column_for(comparison, columns, figure).worst;
-}
-
 static void compare_figure(const struct comparison *comparison, struct columns *columns,
                            const struct subject_facts *subject, struct subject_figure *figure)
 {
@@ -184,7 +133,7 @@ static void compare_figure(const struct comparison *comparison, struct columns *
          !(before->never_finished && (own ? match_is_sample(match) : !figure->accepted))))
         return;
 
-    int64_t worst = worst_for(comparison, columns, subject, figure);
+    int64_t worst = column_for(comparison, columns, figure).worst;
     figure->is_unmatched = !own || metric_exceeds(figure->metric, worst, own->value);
     figure->accepted = figure->is_unmatched ? worst : figure->accepted;
 }
@@ -193,13 +142,10 @@ void figures_compare(struct comparison *comparison)
 {
     struct columns columns = {0};
 
-    if (comparison->accepted)
-        index_programs(comparison, &columns);
     VEC_EACH (struct subject_facts *const, subject, &comparison->facts->processes) {
         VEC_EACH (struct subject_figure, figure, &comparison->matches[(*subject)->index].figures)
             compare_figure(comparison, &columns, *subject, figure);
     }
     vec_release(&columns.list);
     map_release(&columns.index_of);
-    map_release(&columns.of_program);
 }

@@ -15,6 +15,7 @@ void new_tests_place(struct comparison *comparison);
 void proof_weigh_absences(struct comparison *comparison);
 void figures_gather(struct comparison *comparison);
 void figures_compare(struct comparison *comparison);
+void arguments_compare(struct comparison *comparison);
 
 /* Whether the baseline has a case of that name: in this process if it lists its cases. */
 bool case_was_known(const struct comparison *comparison, const struct subject_facts *process,

@@ -142,7 +142,7 @@ static void report_no_baseline(struct judgement *judgement, const struct measure
         checks_add_missing(
             judgement, (struct absence){check, "baseline", NULL, FROM_BASELINE},
             "%s is %s, and there is no baseline to judge its increase by; restore the "
-            "baseline, or start a new one.",
+            "baseline, or accept this run as a new one.",
             measured->name, value.text);
 }
 

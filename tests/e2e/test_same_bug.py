@@ -1,0 +1,155 @@
+"""Paths, renames, `accept`, and damage that must make no finding. The logs are synthetic."""
+import json
+import os
+import random
+import zlib
+
+import pytest
+
+from baselines import as_version_1
+from synthetic import Run, ctest, googletest, lsan, timed
+
+BASE = ["--baseline", "base/results.json"]
+HELPERS = "set_text<set_value<set_name"
+OLD, OTHER = f"{HELPERS}<new_element", f"{HELPERS}<new_comment"
+RSS = "profile.peak_rss_bytes"
+GROWTH = f"rules: [{{metric: {RSS}, max_increase: 10%}}]\n"
+CUTS = int(os.environ.get("CUTS", 100))
+
+
+def suite(**stacks):
+    """Each test leaks 64 bytes on its stack, which its own function and main end."""
+    return ctest([Run(name, name, {f"{stack}<{name}@../tests/{name}.c<main@../tests/{name}.c": 64} if stack else {})
+                  for name, stack in stacks.items()], "asan")
+
+
+@pytest.mark.parametrize("old, new, status", [
+    (OLD, OLD, 0),
+    (OLD, OTHER, 1),
+    (OLD, f"{OLD}<clone", 1),
+    ("open", "open", 0),
+    ("open", "open<helper@../tests/util.c", 0),
+    ("open", "open<reopen", 1),
+    (f"{HELPERS}<value<load", f"{HELPERS}<value<array<value<object<value<load", 0),
+    (f"{HELPERS}<value<load", f"{HELPERS}<value<array<value<dump", 1),
+])
+def test_a_path_decides_in_a_new_test(judge, old, new, status):
+    judge(suite(old=old), out="base")
+    outcome = judge(suite(old=old, new=new), *BASE, out="next")
+    assert outcome.status == status and ("new reaches" in outcome.stdout) == (status == 0)
+    assert outcome.status == 0 or outcome.findings[0]["where"][0]["subject"] == "new"
+    assert judge(suite(old=old, new=new), "--baseline", "next/results.json").status == status
+    # The stored paths do the same once the old test is gone.
+    assert judge(suite(new=new), *BASE).status == status
+
+
+def test_a_stack_that_was_cut_compares_as_far_as_it_goes(judge):
+    judge(suite(old=f"{OLD}<parse<load"), out="base")
+    for stack, status in [(OLD, 0), (f"{OLD}<parse", 0), (f"{OLD}<print", 1)]:
+        assert judge(ctest([Run("new", "new", {stack: 64})], "asan"), *BASE).status == status
+
+
+def test_a_new_case_is_a_new_test(judge):
+    def log(*cases):
+        return googletest([f"S.{name}" for name, _ in cases]) + lsan(
+            {f"{stack}<S_{name}_Test::TestBody()<testing::Test::Run()<main": 64 for name, stack in cases})
+
+    judge(log(("A", OLD)), out="base")
+    assert [judge(log(("A", OLD), ("B", stack)), *BASE).status for stack in (OLD, OTHER)] == [0, 1]
+
+
+def test_the_policy_names_more_test_code(judge):
+    judge(suite(old=OLD), out="base")
+    logs = suite(old=OLD, new=f"{OLD}<drive@../checks/drive.c")
+    assert [judge(logs, *BASE, policy=policy).status for policy in ("", "test_code: checks/*", "test_code: [drive]")] \
+        == [1, 0, 0]
+
+
+def test_a_checkout_below_a_folder_named_tests_is_not_all_test_code(judge):
+    def moved(files):
+        return {name: text.replace("src/../tests/", "/ci/tests/app/test/").replace(" src/", " /ci/tests/app/src/")
+                for name, text in files.items()}
+
+    judge(moved(suite(old=OLD)), out="base")
+    assert [judge(moved(suite(old=OLD, new=stack)), *BASE).status for stack in (OLD, OTHER)] == [0, 1]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_older_baselines_have_the_paths_that_their_tests_show(judge, memgate, version):
+    accepted = judge(suite(old=OLD, short="open"), out="base").results["accepted"]
+    for finding in accepted["findings"]:
+        del finding["paths"]
+    accepted["subjects"] = [{key: it[key] for key in ("test", "command")} for it in accepted["subjects"]]
+    baseline = as_version_1(memgate, "base/results.json") if version == 1 else memgate.write(
+        "2.json", json.dumps({"format": "memgate-baseline", "version": 2, "accepted": accepted}))
+    assert [judge(suite(old=OLD, short="open", new=stack), "--baseline", baseline).status
+            for stack in (OLD, "open", OTHER)] == [0, 0, 1]
+
+
+def test_only_its_command_makes_a_test_a_rename(judge):
+    judge(ctest([Run("old", "t a", {OLD: 10}), Run("big", "t b", {OLD: 90})], "asan"), out="base")
+    for command, size, status in [("t a", 10, 0), ("t a", 11, 1), ("t z", 90, 0), ("t z", 91, 1)]:
+        outcome = judge(ctest([Run("new", command, {OLD: size}), Run("big", "t b", {OLD: 90})], "asan"), *BASE)
+        assert (outcome.status, outcome.results["gone_subjects"]) == (status, [] if command == "t a" else ["old"])
+
+
+def test_a_renamed_test_hands_on_no_figure_above_its_own(judge):
+    def logs(name, kib):
+        return ctest([Run(name, "t")], "asan") | {"time.txt": timed("./t", kib)}
+
+    judge(logs("old", 90000), out="base")
+    assert judge(logs("new", 1000), *BASE, policy=GROWTH, out="base").status == 0
+    assert judge(logs("new", 90000), *BASE, policy=GROWTH).status == 1
+
+
+@pytest.mark.parametrize("name", ["index", "it's [1], a: #b"])
+def test_the_printed_entry_accepts_a_rise_once(judge, name):
+    def logs(kib):
+        return ctest([Run(name, "t")], "asan") | {"time.txt": timed("./t", kib)}
+
+    judge(logs(10000), out="base")
+    (entry,) = judge(logs(20000), *BASE, policy=GROWTH).check(f"{RSS} increase")["accept_entries"]
+    policy = f"{GROWTH}accept:\n  - {entry}\n"
+    assert judge(logs(30000), *BASE, policy=policy).status == 1
+    raised = judge(logs(20000), *BASE, policy=policy, out="base")
+    assert raised.status == 0 and raised.check("accepted rise")["kind"] == "notice"
+    assert "no longer needed" in judge(logs(20000), *BASE, policy=policy).stdout
+    assert judge(logs(20000), *BASE, policy=GROWTH).status == 0
+
+
+def test_an_entry_is_no_limit_and_accepts_no_finding(judge):
+    entry = "accept: [{metric: %s, up_to: 1 GiB, reason: x}]"
+    assert judge(timed("./t", 2000), "--max", f"{RSS}=1MiB", policy=entry % RSS).status == 1
+    refused = judge("fine\n", policy=entry % "leaks.bytes")
+    assert refused.status == 2 and "memgate.yml:1" in refused.stderr
+
+
+def test_a_smaller_rise_than_ignore_below_passes(judge):
+    judge(timed("./t", 1000), out="base")
+    policy = f"rules: [{{metric: {RSS}, max_increase: 10%, ignore_below: 1 MiB}}]"
+    assert [judge(timed("./t", kib), *BASE, policy=policy).status for kib in (2023, 2024)] == [0, 1]
+
+
+@pytest.mark.parametrize("subjects, status", [
+    ("['*', '!big*']", 0), ("'!big*'", 0), ("['!big*', big_two]", 1), ("[big_two, '!big*', small]", 0), ("[]", 2)])
+def test_the_last_glob_that_matches_decides(judge, subjects, status):
+    logs = timed("./small", 10) + timed("./big_one", 9000) + timed("./big_two", 9000)
+    assert judge(logs, policy=f"rules: [{{metric: {RSS}, max: 1 MiB, each: true, subjects: {subjects}}}]").status == status
+
+
+@pytest.mark.parametrize("layout", ["asan", "valgrind", "log_path"])
+def test_accepted_logs_that_are_cut_anywhere_are_incomplete(memgate, layout):
+    leaks = {f"{OLD}<main": 640, "set_text<set_value<main": 8, f"{OTHER}<load<main": 64, "main": 1}
+    files = ctest([Run("one", "t 1", leaks), Run("two", "t 2", {f"{OLD}<main": 16})], layout)
+    for name, text in files.items():
+        packer = zlib.compressobj(0, wbits=31)
+        files[name] = packer.compress(text.encode()) + packer.flush()
+        memgate.write(f"logs/{name}.gz", files[name])
+    assert memgate.check("logs", "--accept", out="base").status == 0
+    rng = random.Random(layout)
+    for name in rng.choices(list(files), [len(packed) for packed in files.values()], k=CUTS):
+        length = rng.randrange(1, len(files[name]))
+        memgate.write(f"logs/{name}.gz", files[name][:length])
+        outcome = memgate.check("logs", "--format", "json", *BASE)
+        assert outcome.status == 3 and set(outcome.statuses.values()) <= {"known", "unchecked"}, (name, length)
+        memgate.write(f"logs/{name}.gz", files[name])
