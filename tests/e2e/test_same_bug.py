@@ -26,7 +26,7 @@ def suite(**stacks):
 @pytest.mark.parametrize("old, new, status", [
     (OLD, OLD, 0),
     (OLD, OTHER, 1),
-    (OLD, f"{OLD}<clone", 1),
+    (OLD, f"{OLD}<copy_tree", 1),
     ("open", "open", 0),
     ("open", "open<helper@../tests/util.c", 0),
     ("open", "open<reopen", 1),
