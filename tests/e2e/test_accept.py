@@ -28,7 +28,8 @@ def test_logs_with_a_problem_are_not_accepted(judge, memgate):
 
 def test_accepting_a_crash_keeps_the_leaks_that_it_hid(judge):
     judge(leak_report(a=1), out="base")
-    assert judge(ERROR, *BASE, "--accept", out="base").status == 0
+    assert judge(ERROR, *BASE, "--accept").problems == ["inconclusive"]
+    assert judge(ERROR, *BASE, "--accept", "--allow", "inconclusive", out="base").status == 0
     assert judge(leak_report(a=1), *BASE).status == 0
 
 
@@ -54,7 +55,7 @@ def test_mistakes_are_status_2(judge, options):
 def test_a_lost_baseline_stays_lost_until_it_is_accepted(judge):
     lost = judge(timed("./x", 1000), *LOST, *PEAK, "--label", "night-1", out="base")
     assert (lost.status, lost.problems, lost.results["accepted"]) == (3, ["missing"], None)
-    assert "--accept" in lost.results["problems"][0]["message"]
+    assert "accept this run" in lost.results["problems"][0]["message"]
     assert judge(timed("./x", 1000), *BASE, *PEAK).status == 2
     assert judge(timed("./x", 1000), *BASE, "--baseline-optional", *PEAK, out="base").status == 3
     accepted = judge(timed("./x", 1000), *BASE, *PEAK, "--accept", out="base")

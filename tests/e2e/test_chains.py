@@ -22,6 +22,11 @@ def apart(*runs):
     return suite(*runs, layout="log_path")
 
 
+def unmarked(*runs, layout="asan"):
+    """Without log_threads=1, so that only a report shows a leak check."""
+    return ctest([Run(name, name, *rest) for name, *rest in runs], layout, log_threads=False)
+
+
 LEAKS, CRASHES = ("a", {X: 10}, ("fail",)), ("a", {}, ("crash",))
 # Each is a policy, the logs that are accepted, and then pairs of logs and their status.
 CHAINS = {
@@ -31,6 +36,15 @@ CHAINS = {
     "a lost job fixes nothing": (
         "", both := suite(LEAKS, folder="asan/") | suite(("a",), folder="release/"),
         suite(("a",), folder="release/"), 0, both, 0),
+    "a lost job with the only checker is missing": (
+        "", suite(LEAKS, folder="asan/") | (plain := suite(("a",), folder="release/", layout="plain")), plain, 3),
+    "a report stands in for the other tests, until the last leak is mended": (
+        "", unmarked(("a", {X: 10}), ("b", {Y: 10})), unmarked(("a",), ("b", {Y: 10})), 0,
+        unmarked(("a", {X: 10}), ("b", {Y: 10})), 1, unmarked(("a",), ("b",)), 3, suite(("a",), ("b",)), 0),
+    "nothing stands in once a check was seen": (
+        "", suite(("a",), ("b", {Y: 10})), unmarked(("a",), ("b", {Y: 10})), 3),
+    "any leak checker will do": ("", suite(("a",)), suite(("a",), layout="valgrind"), 0, suite(("a",)), 0),
+    "with log_path, a build without the sanitizer is missing": ("", apart(("a",)), suite(("a",), layout="plain"), 3),
     "a suppressed kill explains no crash": (
         "suppress: [{match: '*java*', reason: neighbour}]", suite(("a",)) | {"dmesg": kill_line()},
         suite(CRASHES) | {"dmesg": kill_line()}, 3),
@@ -85,10 +99,9 @@ CHAINS = {
     "an offset between cases is handed on": (
         "", googletest(["A.a", "A.b"], {"A.a": 10}), googletest(["A.a", "A.b"], {"A.b": 10}), 0,
         googletest(["A.b"], {"A.b": 10}), 0),
-    "an added case reaches a leak whose stack is too short": (
-        "", googletest(["A.a"], {None: 10}),
-        more := googletest(["A.a", "A.b"], {None: 20}).replace(" in 1 ", " in 2 "), 0, more, 0,
-        more.replace("20 byte", "30 byte"), 1),
+    "a leak whose stack is too short to show its case is its process's": (
+        "", googletest(["A.a"], {None: 10}), googletest(["A.a", "A.b"], {None: 10}), 0,
+        googletest(["A.a", "A.b", "A.c"], {None: 20}), 1),
     "inlining in one test only": (
         "", suite(("a", {"parse<helper<load<main": 10}), ("b", {"parse<helper<load<main": 10})),
         one := suite(("a", {X: 10}), ("b", {"parse<helper<load<main": 10})), 0, one, 0),

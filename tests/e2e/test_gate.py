@@ -1,24 +1,25 @@
-"""The numbered rules of docs/policy.md, each on both sides of its limit."""
+"""The rules of docs/policy.md, each on both sides of its limit."""
 import json
 
 import pytest
 
 from harness import FIXTURES, fixture, kill_line, leak_report
 from packing import gz
+from synthetic import checked
 
 ERROR = fixture("sanitizer/use-after-free.log").decode()
 CUT = gz(b"ordinary\n" * 100)[:-6]
 BASE = ["--baseline", "base/results.json"]
 
 
-def test_1_every_finding_fails_but_notes(judge):
+def test_every_finding_fails_but_notes(judge):
     for log in (leak_report(parse=1), kill_line(), ERROR):
         assert judge(log).status == 1
     noted = judge(fixture("memscope/clean.csv"))
     assert noted.status == 0 and [finding["kind"] for finding in noted.findings] == ["note"]
 
 
-def test_2_only_new_and_grown_findings_fail(judge):
+def test_only_new_and_grown_findings_fail(judge):
     judge(leak_report(same=10, grows=10, goes=10), out="base")
     assert judge(leak_report(same=10, grows=9), *BASE).status == 0
     outcome = judge(leak_report(same=10, grows=11, comes=1), *BASE)
@@ -28,23 +29,26 @@ def test_2_only_new_and_grown_findings_fail(judge):
 
 
 @pytest.mark.parametrize("tolerance, most", [("10%", 1100), ("1 KiB", 2024)])
-def test_2_tolerance(judge, tolerance, most):
+def test_tolerance(judge, tolerance, most):
     judge(leak_report(parse=1000), out="base")
     statuses = [judge(leak_report(parse=size), *BASE, policy=f"tolerance: {tolerance}").status
                 for size in (most, most + 1)]
     assert statuses == [0, 1]
 
 
-def test_2_growth_is_of_the_worst_process_but_of_all_ooms(judge):
+def test_growth_is_of_the_worst_process_but_of_all_ooms(judge):
+    def status(logs):
+        return judge(logs, *BASE, "--allow", "inconclusive").status
+
     judge(leak_report(parse=10) + ERROR + kill_line(1), out="base")
     more_tests = {"a.log": leak_report(parse=10) + leak_report(8, parse=10) + ERROR, "b.log": ERROR + kill_line(2)}
-    assert judge(more_tests, *BASE).status == 0
-    assert judge(more_tests | {"c.log": kill_line(3)}, *BASE).status == 1
-    assert judge(ERROR + ERROR, *BASE).status == 0
-    assert judge(leak_report(parse=11) + leak_report(8, parse=1), *BASE).status == 1
+    assert status(more_tests) == 0
+    assert status(more_tests | {"c.log": kill_line(3)}) == 1
+    assert status(ERROR + ERROR) == 0
+    assert status(leak_report(parse=11) + leak_report(8, parse=1)) == 1
 
 
-def test_3_a_budget_excuses_only_its_own_findings(judge):
+def test_a_budget_excuses_only_its_own_findings(judge):
     budget = ["--max", "leaks.bytes=1KiB"]
     assert judge(leak_report(a=1000, b=24), *budget).status == 0
     over = judge(leak_report(a=1000, b=25), *budget)
@@ -56,13 +60,13 @@ def test_3_a_budget_excuses_only_its_own_findings(judge):
     assert judge(fixture("memscope/leaking-steps.csv"), "--max", "memscope.leaked_bytes=1GB").status == 1
 
 
-def test_3_a_warning_level_excuses_nothing(judge):
+def test_a_warning_level_excuses_nothing(judge):
     assert judge(leak_report(a=1), policy="rules: [{metric: leaks.bytes, warn: 1 KiB}]").status == 1
     both = judge(leak_report(a=11), policy="rules: [{metric: leaks.bytes, warn: 10, max: 1 kb}]")
     assert (both.status, both.check("leaks.bytes")["status"]) == (0, "warn")
 
 
-def test_3_a_scoped_budget_stays_in_its_scope(judge):
+def test_a_scoped_budget_stays_in_its_scope(judge):
     policy = "rules: [{metric: oom.events, sources: '**/stress/**', max: 1}]"
     assert judge({"stress/a.log": kill_line(1)}, policy=policy).status == 0
     assert judge({"stress/a.log": kill_line(1) + kill_line(2)}, policy=policy).status == 1
@@ -70,14 +74,14 @@ def test_3_a_scoped_budget_stays_in_its_scope(judge):
 
 
 @pytest.mark.parametrize("increase, most", [("5%", 1050), ("24B", 1024), ("0", 1000)])
-def test_3_an_increase_is_a_budget_too(judge, increase, most):
+def test_an_increase_is_a_budget_too(judge, increase, most):
     judge(leak_report(a=1000), out="base")
     statuses = [judge(leak_report(b=size), *BASE, "--max-increase", f"leaks.bytes={increase}").status
                 for size in (most, most + 1)]
     assert statuses == [0, 1]
 
 
-def test_4_suppressed_findings_leave_the_metrics(judge):
+def test_suppressed_findings_leave_the_metrics(judge):
     log = leak_report(glInit=100, parse=1)
     fingerprint = judge(log).findings[1]["fingerprint"]
     policy = "suppress:\n- {match: 'gl*', reason: driver}\n"
@@ -87,14 +91,14 @@ def test_4_suppressed_findings_leave_the_metrics(judge):
 
 
 @pytest.mark.parametrize("scope", ["", ", sources: a.log"])
-def test_4_a_new_suppression_is_no_room_to_grow(judge, scope):
+def test_a_new_suppression_is_no_room_to_grow(judge, scope):
     rule = f"rules: [{{metric: leaks.bytes, max_increase: 0{scope}}}]\n"
     judge(leak_report(glInit=100, parse=1), "--accept", policy=rule, out="base")
     policy = rule + "suppress: [{match: 'gl*', reason: driver}]"
     assert [judge(leak_report(glInit=10, parse=size), *BASE, policy=policy).status for size in (1, 2)] == [0, 1]
 
 
-def test_4_a_suppression_takes_nothing_from_a_scope_it_was_not_in(judge):
+def test_a_suppression_takes_nothing_from_a_scope_it_was_not_in(judge):
     rule = "rules: [{metric: leaks.bytes, max_increase: 0, sources: b.log}]\n"
     logs = {"a.log": leak_report(glInit=100), "b.log": leak_report(parse=100)}
     judge(logs, "--accept", policy=rule, out="base")
@@ -102,13 +106,13 @@ def test_4_a_suppression_takes_nothing_from_a_scope_it_was_not_in(judge):
     assert judge(logs, *BASE, policy=rule + "suppress: [{match: 'gl*', reason: driver}]").status == 0
 
 
-def test_4_the_printed_lines_suppress(judge):
+def test_the_printed_lines_suppress(judge):
     lines = judge(leak_report(a=1)).stdout.splitlines()
     (hint,) = [line[line.index("suppress:"):] for line in lines if "suppress:" in line]
     assert judge(leak_report(a=1), policy=hint).status == 0
 
 
-def test_4_suppressions_expire_and_are_reported_when_idle(judge):
+def test_suppressions_expire_and_are_reported_when_idle(judge):
     policy = "suppress: [{match: '*parse*', reason: later, until: %s}]"
     assert judge(leak_report(parse=1), policy=policy % "2999-01-01").status == 0
     expired = judge(leak_report(parse=1), policy=policy % "2020-01-01")
@@ -123,28 +127,29 @@ def test_4_suppressions_expire_and_are_reported_when_idle(judge):
     (["--require", "valgrind"], "", 3),
     (["--require", "valgrind", "--allow", "missing"], "", 0),
     (["--require", "memscope"], "", 0),
-    (["--require", "sanitizer"], "", 2),
+    (["--require", "sanitizer"], "", 3),
+    (["--require", "kernel"], "", 2),
     ([], "require: [{sources: '*.log', at_least: 1}]", 0),
     ([], "require: [{sources: '*.log', at_least: 2}]", 3),
 ])
-def test_5_evidence_must_be_there(judge, options, policy, status):
+def test_evidence_must_be_there(judge, options, policy, status):
     assert judge(fixture("memscope/clean.csv"), *options, policy=policy).status == status
 
 
-def test_5_tools_and_logs_of_the_baseline_are_expected(judge):
+def test_tools_and_logs_of_the_baseline_are_expected(judge):
     judge({"a.xml": fixture("valgrind/clean.xml"), "b.log": "fine\n"}, out="base")
     assert judge({"a.log": "fine\n", "b.log": "fine\n"}, *BASE).problems == ["missing"]
     fewer = judge(fixture("valgrind/clean.log"), *BASE)
     assert (fewer.status, fewer.check("baseline logs")["status"]) == (0, "warn")
 
 
-def test_5_a_tool_that_joins_later_is_expected_too(judge):
+def test_a_tool_that_joins_later_is_expected_too(judge):
     judge("fine\n", out="first")
     judge(fixture("valgrind/clean.xml"), "--baseline", "first/results.json", out="base")
     assert judge("fine\n", *BASE).problems == ["missing"]
 
 
-def test_6_regressions_never_become_the_baseline(judge):
+def test_regressions_never_become_the_baseline(judge):
     judge(leak_report(old=100), out="base")
     for log, statuses in [(leak_report(old=100, new=1), [1, 1]), (leak_report(old=108), [0, 0])]:
         assert [judge(log, *BASE, policy="tolerance: 10%", out="base").status for _ in statuses] == statuses
@@ -153,32 +158,32 @@ def test_6_regressions_never_become_the_baseline(judge):
     assert judge(leak_report(old=116), "--baseline", "more.json").status == 0
 
 
-def test_6_fixed_and_suppressed_findings_are_not_accepted(judge):
+def test_fixed_and_suppressed_findings_are_not_accepted(judge):
     judge(leak_report(fixed=1, hidden=1, stays=1), policy="suppress: [{match: hidden, reason: x}]", out="base")
     assert judge(leak_report(hidden=1, stays=1), *BASE, out="base").statuses["Leak in hidden"] == "new"
     assert judge(leak_report(fixed=1, stays=1), *BASE).statuses["Leak in fixed"] == "new"
 
 
-def test_7_a_run_with_a_problem_proves_nothing(judge, memgate):
+def test_a_run_with_a_problem_proves_nothing(judge, memgate):
     judge(leak_report(old=1), out="base")
     outcome = judge(CUT, *BASE, "--write-baseline", "new.json", out="next")
     assert (outcome.status, outcome.statuses) == (3, {"Leak in old": "unchecked"})
     assert not (memgate.folder / "new.json").exists()
     assert judge(leak_report(old=1), "--baseline", "next/results.json").status == 0
     assert judge(CUT, *BASE, "--allow", "truncated").statuses == {"Leak in old": "unchecked"}
-    assert judge({"a.log": "fine\n", "b.gz": CUT}, *BASE, "--allow", "truncated").statuses == {"Leak in old": "fixed"}
+    assert judge({"a.log": checked(), "b.gz": CUT}, *BASE, "--allow", "truncated").statuses == {"Leak in old": "fixed"}
     judge(CUT, out="base")
     assert judge("fine\n", *BASE).status == 2
 
 
-def test_7_an_allowance_has_a_kind_and_a_scope(judge):
+def test_an_allowance_has_a_kind_and_a_scope(judge):
     policy = "allow: [{problem: truncated, sources: 'child-*'}]"
     assert judge({"child-1.gz": CUT}, policy=policy).status == 0
     assert judge({"parent.gz": CUT}, policy=policy).status == 3
     assert judge({"child-1.gz": CUT}, "--allow", "limit").status == 3
 
 
-def test_8_a_shard_judges_only_what_it_sees(judge):
+def test_a_shard_judges_only_what_it_sees(judge):
     judge(fixture("valgrind/faults.log"), out="base")
     shard = judge("fine\n", *BASE, "--shard", "1/2", "--require", "valgrind")
     assert (shard.status, shard.findings) == (0, [])
@@ -221,6 +226,8 @@ def test_history_keeps_the_last_90_runs(judge, memgate):
     ("analyzers:\n  memscope: {skip_step: 1}", 2, "'skip_steps'"),
     ("analyzers:\n  valgrind: {leak_kinds: [definit]}", 2, "'definite'"),
     ("rules:\n\t- x", 2, ""),
+    ("rules:\n- {metric: leaks.bytes, max: 1, ignore_below: 1}", 2, "max_increase"),
+    ("accept:\n- {metric: profile.peak_rss_bytes, up_to: 1 MiB}", 2, "reason"),
 ])
 def test_policy_mistakes_name_their_line(judge, policy, line, words):
     outcome = judge("fine\n", policy=policy)
@@ -231,6 +238,10 @@ def test_policy_mistakes_name_their_line(judge, policy, line, words):
 def test_a_policy_as_windows_saves_it(judge, encoding):
     policy = "rules:\r\n  - metric: leaks.bytes\r\n    max: 1 kb\r\n".encode(encoding)
     assert judge(leak_report(a=1), policy=policy).status == 0
+
+
+# What later versions word in another way.
+REWRITTEN = ("occurrences", "overrules", "tests", "observations")
 
 
 def is_kept(old, new):
@@ -246,11 +257,13 @@ def is_kept(old, new):
 def test_stored_files_of_every_version_open_whole(memgate, folder):
     stored = json.loads((folder / "results.json").read_text())
     for baseline in ("results.json", "baseline.json"):
-        merged = memgate.merge(folder / "results.json", "--baseline", folder / baseline)
+        merged = memgate.merge(folder / "results.json", "--baseline", folder / baseline, "--allow", "inconclusive")
         assert merged.status == 0 and merged.has(stored["metrics"])
         assert is_kept(stored["findings"], merged.findings)
-        assert is_kept([{key: source[key] for key in source if key not in ("occurrences", "overrules")}
+        assert is_kept([{key: source[key] for key in source if key not in REWRITTEN}
                         for source in stored["sources"]], merged.results["sources"])
+        assert [it["name"] for it in merged.results["subjects"]] == [it["name"] for it in stored["subjects"]] \
+            if "subjects" in stored else merged.subjects
     logs = [FIXTURES / source["name"] for source in stored["sources"]]
     again = memgate.check(*logs, "--baseline", folder / "baseline.json")
     assert set(again.statuses.values()) == {"known"}

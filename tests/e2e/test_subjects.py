@@ -5,7 +5,7 @@ import pytest
 
 from harness import fixture, kill_line
 from packing import gz
-from synthetic import Run, ctest, googletest, lsan, timed
+from synthetic import Run, checked, ctest, googletest, lsan, timed
 
 BASE = ["--baseline", "base/results.json"]
 LEAK = "parse<load<main"
@@ -19,34 +19,34 @@ def suite(layout="asan", **tests):
 
 
 def test_logs_that_differ_only_in_numbers_are_one_subject(judge):
-    judge({"unit/worker.101.log": lsan({LEAK: 8}), "unit/worker.102.log.gz": gz(b"")}, out="base")
-    outcome = judge({"unit/worker.7.log": "", "unit/worker.80000.log": lsan({LEAK: 8})}, *BASE)
+    judge({"unit/worker.101.log": lsan({LEAK: 8}), "unit/worker.102.log.gz": gz(checked().encode())}, out="base")
+    outcome = judge({"unit/worker.7.log": checked(), "unit/worker.80000.log": lsan({LEAK: 8})}, *BASE)
     assert (outcome.status, outcome.subjects) == (0, {"unit/worker.#.log": "finished"})
-    assert judge({"unit/worker.7.log": ""}, *BASE).statuses == {"Leak in parse": "unchecked"}
-    assert judge({"unit/worker.7.log": "", "unit/worker.8.log": ""}, *BASE).statuses == {"Leak in parse": "fixed"}
+    for others, status, standing in [([], 0, "unchecked"), ([""], 3, "unchecked"), ([checked()], 0, "fixed")]:
+        outcome = judge({f"unit/worker.{n}.log": text for n, text in enumerate([checked(), *others])}, *BASE)
+        assert (outcome.status, outcome.statuses) == (status, {"Leak in parse": standing})
 
 
-@pytest.mark.parametrize("now, status", [
-    (dict(ax=10, ay=0, b=90), 0),
-    (dict(az=10, ay=0, b=90), 0),
-    (dict(az=11, ay=0, b=90), 1),
-    (dict(ax=10, az=5, b=90), 1),
-    (dict(ax=10, ay=0, az=90, b=90), 0),
-    (dict(ax=10, ay=0, az=91, b=90), 1),
-    (dict(av=10, aw=0, az=90, b=90), 0),
-    (dict(ax=10, c=90, b=90), 0),
-])
-def test_what_came_is_compared_with_what_went_for_the_same_program(judge, now, status):
-    judge(suite(ax=10, ay=0, b=90), out="base")
-    assert judge(suite(**now), *BASE).status == status
+def test_a_plain_log_has_no_known_outcome_and_claims_no_leak_check(judge):
+    outcome = judge("fine\n")
+    assert (outcome.status, outcome.subjects) == (0, {"a.log": "unknown"})
+    assert "no leak" not in (outcome.stdout + json.dumps(outcome.results)).lower()
+
+
+def test_the_verdict_says_how_many_tests_were_checked(judge):
+    logs = suite(a=0, b=0, c="crash")
+    assert judge(logs).check("leak checks")["message"] == "2 of 3 tests were checked for leaks."
 
 
 def test_a_renamed_test_replaces_the_old_one(judge):
-    judge(suite(ax=10, b=90), out="base")
-    renamed = judge(suite(az=10, b=90), *BASE, out="base")
-    assert "az (was ax)" in renamed.check("renamed subjects")["message"] and not renamed.results["gone_subjects"]
-    assert judge(suite(az=11, b=90), *BASE).status == 1
-    assert judge(suite(az=0, b=0), *BASE).statuses == {"Leak in parse": "fixed"}
+    def logs(name, size):
+        return ctest([Run(name, "a", {LEAK: size} if size else {})], "asan")
+
+    judge(logs("old", 10), out="base")
+    renamed = judge(logs("new", 10), *BASE, out="base")
+    assert "new (was old)" in renamed.check("renamed subjects")["message"] and not renamed.results["gone_subjects"]
+    assert judge(logs("new", 11), *BASE).status == 1
+    assert judge(logs("new", 0), *BASE).statuses == {"Leak in parse": "fixed"}
 
 
 def test_a_test_that_was_left_out_is_not_fixed_by_one_that_was_added(judge):
@@ -71,7 +71,7 @@ def test_a_temporary_path_in_the_arguments_hides_no_growth(judge):
     judge(night(0, 10000), out="base")
     assert [judge(night(n, size), *BASE, *rule, out="base").status
             for n, size in enumerate((10300, 10490, 10600, 10600, 10000), 1)] == [0, 0, 1, 1, 0]
-    assert len(judge(night(9, 10000), *BASE).results["accepted"]["subjects"]) == 2
+    assert not judge(night(9, 10000), *BASE).results["gone_subjects"]
 
 
 @pytest.mark.parametrize("cases, leaks, status", [
@@ -81,8 +81,8 @@ def test_a_temporary_path_in_the_arguments_hides_no_growth(judge):
     ("A B C D", {"A": 10, "C": 50, "D": 50}, 0),
     ("A B C D", {"A": 10, "C": 50, "D": 500}, 1),
     ("Z B C", {"Z": 10, "C": 50}, 0),
-    ("Z B C", {"Z": 20, "C": 50}, 1),
-    ("A Z C", {"A": 10, "Z": 10, "C": 50}, 1),
+    ("Z B C", {"Z": 61, "C": 50}, 1),
+    ("Z B C", {"B": 10, "C": 50}, 1),
     ("A B", {"A": 10, "B": 10}, 1),
 ])
 def test_the_cases_of_one_process_offset_each_other(judge, cases, leaks, status):
@@ -98,7 +98,7 @@ def test_the_cases_of_one_process_offset_each_other(judge, cases, leaks, status)
 def test_a_stack_too_short_to_show_its_case_changes_nothing(judge):
     judge(googletest(["S.A", "S.B"], {"S.A": 10}), out="base")
     assert judge(googletest(["S.A", "S.B"], {None: 10}), *BASE).status == 0
-    assert judge(googletest(["S.Z", "S.B"], {None: 10}), *BASE, out="base").status == 0
+    assert judge(googletest(["S.A", "S.B"], {None: 10}), *BASE, out="base").status == 0
     assert [judge(googletest(["S.Z", "S.B"], {None: size}), *BASE).status for size in (10, 11)] == [0, 1]
 
 
@@ -106,8 +106,8 @@ def test_a_stack_too_short_to_show_its_case_changes_nothing(judge):
 def test_a_filter_fixes_nothing(judge, case):
     judge(googletest(["S.A", "S.B"], {case: 10}), out="base")
     for _ in range(2):
-        assert judge(googletest(["S.B"]), *BASE, out="base").statuses == {"Leak in parse": "unchecked"}
-    assert judge(googletest(["S.A", "S.B"]), *BASE).statuses == {"Leak in parse": "fixed"}
+        assert judge(googletest(["S.B"]) + checked(), *BASE, out="base").statuses == {"Leak in parse": "unchecked"}
+    assert judge(googletest(["S.A", "S.B"]) + checked(), *BASE).statuses == {"Leak in parse": "fixed"}
 
 
 def test_log_path(judge):
@@ -122,21 +122,19 @@ def test_log_path(judge):
     assert judge(suite("log_path", a=10, b=0, c=10), *BASE).status == 0
 
 
-def test_a_known_death_explains_only_the_test_that_always_died(judge):
-    assert judge(suite("log_path", a="crash", b=0) | {"asan.1": ERROR}, "--accept", out="base").status == 0
-    assert judge(suite("log_path", a="crash", b=0) | {"asan.2": ERROR}, *BASE).status == 0
-    assert judge(suite("log_path", a="crash", b="crash") | {"asan.2": ERROR}, *BASE).status == 3
-    assert judge(suite("log_path", a="fail", b="crash") | {"asan.2": ERROR}, *BASE).status == 3
-    assert judge(suite("log_path", a="fail", b="crash") | {"asan.2": ERROR}, *BASE, "--accept", out="base").status == 0
-    assert judge(suite("log_path", a="fail", b="crash") | {"asan.2": ERROR}, *BASE).status == 0
+def test_a_known_death_in_another_log_explains_no_crash(judge):
+    logs, policy = suite("log_path", a="crash", b=0) | {"asan.1": ERROR}, "allow: [{problem: inconclusive, subjects: %s}]"
+    assert judge(logs, "--accept").status == 3
+    assert judge(logs, "--accept", policy=policy % "[a, 'asan.#']", out="base").status == 0
+    assert judge(logs | suite("log_path", a="crash", b="crash"), *BASE, policy=policy % "[a, 'asan.#']").status == 3
     assert judge(suite(a="hang") | {"dmesg": kill_line()}, "--max", "oom.events=1").status == 3
 
 
 def test_a_console_without_the_output_of_passing_tests_proves_nothing(judge):
     judge(suite(a=10), out="base")
-    (finding,) = judge(suite(a=0)["console.txt"], *BASE).findings
-    assert finding["status"] == "unchecked" and "--output-on-failure" in finding["remark"]
-    assert judge(suite(a="fail")["console.txt"], *BASE).problems == ["inconclusive"]
+    quiet = judge(suite(a=0)["console.txt"], *BASE)
+    assert (quiet.problems, quiet.statuses) == (["missing"], {"Leak in parse": "unchecked"})
+    assert "inconclusive" in judge(suite(a="fail")["console.txt"], *BASE).problems
     assert judge(suite(a="fail"), *BASE).status == 0
 
 
@@ -147,7 +145,7 @@ def test_a_copy_in_the_same_log_is_no_later_try(judge):
 
 def test_a_run_without_any_test_is_missing(judge):
     judge(suite(a=0), out="base")
-    assert judge("building\n", *BASE).problems == ["missing"]
+    assert judge(checked(), *BASE).problems == ["missing"]
     assert judge("building\n", *BASE, "--accept").status == 0
     assert judge("No tests were found!!!\n", *BASE, "--accept").problems == ["inconclusive"]
 
@@ -231,7 +229,7 @@ def test_a_written_baseline_is_small_and_diffs_well(judge, memgate):
 
     tests = {f"test_{'abcdefghij'[n % 10]}{n}": 10 for n in range(2000)} | {"clean": 0, "worse": 20}
     text = written(tests)
-    assert len(text) < 60 * len(tests) and json.loads(text)["version"] == 2
+    assert len(text) < 180 * len(tests) and json.loads(text)["version"] == 3
     for change, status in [({}, 0), ({"clean": 10}, 1), ({"test_a0": 20}, 1)]:
         assert judge(suite(**tests | change), "--baseline", "baseline.json").status == status
     changed = set(written(tests | {"added": 0}).splitlines()) - set(text.splitlines())

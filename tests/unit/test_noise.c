@@ -50,7 +50,8 @@ static enum check_status play(struct simulated *subject, double factor)
 
 static struct simulated accept_first_run(uint64_t seed, double noise)
 {
-    struct simulated subject = {{.metric = &heap, .level = NUMBER_NONE, .noise = NUMBER_NONE}, .seed = seed, noise};
+    struct simulated subject = {
+        {.metric = &heap, .level = NUMBER_NONE, .noise = NUMBER_NONE}, .seed = seed, noise};
 
     subject.series.accepted = draw(&subject, 1);
     subject.series = noise_extend(&subject.series, subject.series.accepted, &subject.arena);

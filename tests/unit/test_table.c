@@ -42,7 +42,9 @@ static const struct {
     {{{END_UNSEEN, OUTPUT_WHOLE}, WAS(END_FAILED)}, 10},
     {{{END_NOT_PASSED, OUTPUT_WHOLE}, WAS(END_FAILED)}, 11},
     {{{END_NOT_PASSED, OUTPUT_WHOLE}}, 11},
-    {{{END_PASSED, OUTPUT_WHOLE, .checked_by.leaks[LEAK_CHECK_REPORTED] = 2}, WAS(END_PASSED, CHECKED)}, 12},
+    {{{END_PASSED, OUTPUT_WHOLE, .checked_by.leaks[LEAK_CHECK_REPORTED] = 2},
+      WAS(END_PASSED, CHECKED)},
+     12},
     {{{END_PASSED, OUTPUT_ABSENT}}, 13},
     {{{END_FAILED, OUTPUT_WHOLE}, WAS(END_PASSED)}, 14},
     {{{END_UNSEEN, OUTPUT_WHOLE}, WAS(END_DIED)}, 15},
@@ -71,7 +73,8 @@ static void the_manual_shows_every_row(void **state)
     for (const struct decision *row = decisions; row < decisions + decision_count; row++) {
         buf_printf(&rows, "| %td | %s |", row - decisions + 1, row->when);
         if (row->problem != NO_PROBLEM)
-            buf_printf(&rows, " `%s`%s", problem_kind_names[row->problem], row->is_from_baseline ? ", until `--accept`" : "");
+            buf_printf(&rows, " `%s`%s", problem_kind_names[row->problem],
+                       row->is_from_baseline ? ", until `--accept`" : "");
         buf_printf(&rows, " | %s |\n", proofs[row->proof]);
     }
     if (!str_contains(buf_str(&manual), buf_str(&rows)))
@@ -82,8 +85,10 @@ static void the_manual_shows_every_row(void **state)
 
 static struct evidence any_evidence(uint64_t *seed)
 {
-    static const struct cause *const causes[] = {NULL, NULL, &error, &checker_oom, &oom, &corruption};
-    struct evidence evidence = {(enum end)support_random(seed, END_COUNT), (enum output)support_random(seed, OUTPUT_COUNT),
+    static const struct cause *const causes[] = {NULL,         NULL, &error,
+                                                 &checker_oom, &oom, &corruption};
+    struct evidence evidence = {(enum end)support_random(seed, END_COUNT),
+                                (enum output)support_random(seed, OUTPUT_COUNT),
                                 .died_of = causes[support_random(seed, COUNT_OF(causes))]};
 
     for (uint32_t tool = 1; tool < 8; tool <<= 1)
@@ -121,12 +126,14 @@ static void only_a_whole_pass_proves_all_and_no_problem_proves_anything(void **s
     for (int i = 0; i < 10000; i++) {
         struct evidence before = any_evidence(&seed);
         uint64_t bits = support_random(&seed, 16);
-        struct standing standing = {any_evidence(&seed), bits & 1 ? &before : NULL, bits & 2, bits & 4, bits & 8};
+        struct standing standing = {any_evidence(&seed), bits & 1 ? &before : NULL, bits & 2,
+                                    bits & 4, bits & 8};
 
         standing.now.died_of = end_is_early(standing.now.end) ? standing.now.died_of : NULL;
 
         const struct decision *row = table_decide(&standing);
-        assert_true(row->proof < PROVES_ALL || (standing.now.end == END_PASSED && standing.now.output == OUTPUT_WHOLE));
+        assert_true(row->proof < PROVES_ALL ||
+                    (standing.now.end == END_PASSED && standing.now.output == OUTPUT_WHOLE));
         assert_true(row->problem == NO_PROBLEM || row->proof == PROVES_NOTHING);
         standing.has_failing_finding = true;
         assert_int_equal(table_decide(&standing)->proof, row->proof);

@@ -25,10 +25,13 @@ static int by_key_oldest_first(const void *left, const void *right)
 {
     const struct run_figure *a = left, *b = right;
 
-    return a->key != b->key ? COMPARE(a->key, b->key) : a->age != b->age ? COMPARE(b->age, a->age) : COMPARE(a->value, b->value);
+    return a->key != b->key   ? COMPARE(a->key, b->key)
+           : a->age != b->age ? COMPARE(b->age, a->age)
+                              : COMPARE(a->value, b->value);
 }
 
-static const struct run_figure *end_of_age(const struct run_figure *first, const struct run_figure *end)
+static const struct run_figure *end_of_age(const struct run_figure *first,
+                                           const struct run_figure *end)
 {
     const struct run_figure *next = first;
 
@@ -50,7 +53,8 @@ static void compare_runs(const struct run_figure *first, const struct run_figure
     const struct run_figure *stayed = end_of_age(came, end);
     int64_t worst = NUMBER_NONE;
     for (const struct run_figure *each = first; each < end; each++) {
-        if (!each->figure && (worst == NUMBER_NONE || metric_exceeds(came->figure->metric, each->value, worst)))
+        if (!each->figure &&
+            (worst == NUMBER_NONE || metric_exceeds(came->figure->metric, each->value, worst)))
             worst = each->value;
     }
     while (night < came && end_of_age(night, came) - night != stayed - came)
@@ -71,16 +75,22 @@ void arguments_compare(struct comparison *comparison)
         if ((*now)->naming != NAMED_BY_TOOL || match->before)
             continue;
         VEC_EACH (struct subject_figure, figure, &match->figures)
-            vec_push(&runs, (struct run_figure){key_of((*now)->command.program, figure->metric, figure->method), CAME, figure->value, figure});
+            vec_push(&runs, (struct run_figure){
+                                key_of((*now)->command.program, figure->metric, figure->method),
+                                CAME, figure->value, figure});
     }
     for (size_t i = 0, came = runs.count; came && i < comparison->accepted->subjects.count; i++) {
         const struct accepted_subject *before = &comparison->accepted->subjects.items[i];
 
-        for (size_t k = 0; before->naming == NAMED_BY_TOOL && !before->never_finished && k < before->figure_count; k++) {
+        for (size_t k = 0;
+             before->naming == NAMED_BY_TOOL && !before->never_finished && k < before->figure_count;
+             k++) {
             const struct accepted_subject_figure *figure = &before->figures[k];
 
-            vec_push(&runs, (struct run_figure){key_of(before->command.program, figure->metric, figure->method),
-                                                comparison->successors[i] ? STAYED : before->absent_runs, figure->value});
+            vec_push(&runs,
+                     (struct run_figure){
+                         key_of(before->command.program, figure->metric, figure->method),
+                         comparison->successors[i] ? STAYED : before->absent_runs, figure->value});
         }
     }
     vec_sort(&runs, by_key_oldest_first);
