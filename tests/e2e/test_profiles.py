@@ -127,12 +127,11 @@ def test_an_end_that_may_be_a_cut_is_one_if_the_baseline_finished(memgate, whole
     assert memgate.check_text(unended, "-b", "whole/results.json").problems == ["missing"]
 
 
-def test_a_cut_profile_shows_no_drop_but_is_held_to_a_limit(memgate):
+def test_a_cut_profile_has_no_end_but_is_held_to_a_limit(memgate):
     memgate.check_text(MASSIF, out="whole")
     cut = MASSIF[:MASSIF.index("heap_tree=peak")]
     outcome = memgate.check_text(cut, "-b", "whole/results.json", "--max-increase", f"{PEAK}=5%")
-    (subject,) = outcome.results["subjects"]
-    assert (outcome.status, outcome.problems, subject.get("baseline", {}).get(PEAK)) == (3, ["truncated"], None)
+    assert (outcome.status, outcome.problems, outcome.subjects) == (3, ["truncated"], {"csv_import": "unknown"})
     assert memgate.check_text(cut, "--max", f"{PEAK}=1").status == 1
 
 
@@ -385,3 +384,12 @@ def test_the_heap_over_time_is_short_and_keeps_its_peak(memgate):
         "profile.heap")
     assert 100 <= len(table) <= 200 and [row for row in table if row.get("Mark")] == [
         {"Time": 613, "Heap": 9000, "Mark": "Peak"}]
+
+
+def test_a_peaks_stacks_start_at_the_projects_frame(memgate):
+    frames = ["std::allocator<int>::allocate(unsigned long) (allocator.h:1)", "db_malloc (db.c:2)", "load (a.cc:3)",
+              "main (a.cc:4)"]
+    tree = "".join(f"{' ' * depth}n{int(depth < 4)}: 64 0x{depth}: {it}\n" for depth, it in enumerate(frames, 1))
+    outcome = memgate.check_text("cmd: ./a\ntime_unit: i\nsnapshot=0\ntime=1\nmem_heap_B=64\nmem_heap_extra_B=0\n"
+                                 f"mem_stacks_B=0\nheap_tree=peak\nn1: 64 (heap allocation functions)\n{tree}")
+    assert [[it["function"] for it in stack["frames"]] for stack in outcome.results["stacks"]] == [["load", "main"]]

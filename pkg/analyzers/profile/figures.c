@@ -47,11 +47,6 @@ void profile_report_damage(struct source *out, int64_t line, const char *what, c
                    "the %s is damaged: %s; record it again, to a file of its own", what, reason);
 }
 
-void profile_note_part(struct observation *observation, struct source *out)
-{
-    observation->method = source_format(out, "%s, in part", observation->method);
-}
-
 void profile_note_signal(struct observation *observation, int64_t signal, struct source *out)
 {
     /* Those whose numbers are the same on every Unix. */

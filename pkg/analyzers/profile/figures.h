@@ -47,9 +47,6 @@ uint64_t profile_command_key(const struct observation *observation);
 void profile_report_cut(struct source *out, int64_t line, const char *what);
 void profile_report_damage(struct source *out, int64_t line, const char *what, const char *reason);
 
-/* A part of a profile has too low a peak. Limits still hold for it, but nothing compares with it.
- */
-void profile_note_part(struct observation *observation, struct source *out);
 /* Marks the observation as cut short by the signal. */
 void profile_note_signal(struct observation *observation, int64_t signal, struct source *out);
 

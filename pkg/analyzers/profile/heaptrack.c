@@ -242,8 +242,6 @@ static void set_end(const struct heaptrack *file, struct observation *observatio
     bool lacks_last_words = file->release >= FIRST_RELEASE_WITH_LAST_WORDS && file->version > 1 &&
                             file->last_record != (file->most_pages ? 'R' : 'c');
 
-    if (file->has_failed || !file->has_end_mark)
-        profile_note_part(observation, file->context->out);
     if (file->has_failed)
         return;
     if (!file->has_end_mark) {

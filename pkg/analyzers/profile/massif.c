@@ -194,18 +194,14 @@ static void report(const struct massif_profile *profile, const struct profile_co
     source_supersede(context->out, profile_command_key(observation));
     if (profile->snapshots)
         add_figures(profile, context, observation);
-    if (profile->is_damaged) {
+    if (profile->is_damaged)
         profile_report_damage(context->out, profile->line, WHAT, "a snapshot lacks a line");
-    } else if (profile->has_gap && !profile->marked.is_marked) {
+    else if (profile->has_gap && !profile->marked.is_marked)
         profile_report_damage(context->out, profile->line, WHAT, "snapshots are missing");
-    } else if (profile->has_begun_snapshot || !profile->snapshots || lacks_peak) {
+    else if (profile->has_begun_snapshot || !profile->snapshots || lacks_peak)
         profile_report_cut(context->out, profile->line, WHAT);
-    } else {
-        /* Without a peak it never freed, or the file is cut between two snapshots. */
-        observation->end = profile->marked.is_marked ? END_PASSED : END_UNSEEN;
-        return;
-    }
-    profile_note_part(observation, context->out);
+    else if (profile->marked.is_marked) /* Else it never freed, or is cut between two snapshots. */
+        observation->end = END_PASSED;
 }
 
 void massif_finish(struct massif *massif, const struct profile_context *context)
