@@ -53,6 +53,15 @@ def test_a_summary_counts_the_errors_that_were_not_printed(memgate):
     assert memgate.check_text(log).metrics["errors.count"] == 11
 
 
+@pytest.mark.parametrize("begun, end", [
+    ("========= COMPUTE-SANITIZER\n", "========= ERROR SUMMARY: 0 errors\n"),
+    ("========= COMPUTE-SANITIZER\n", "========= RACECHECK SUMMARY: 0 hazards displayed (0 errors, 0 warnings)\n"),
+    ("~~Dr.M~~ Dr. Memory version 2.6.0\n", "~~812~~ NO ERRORS FOUND:\n")])
+def test_a_checker_that_began_must_end(memgate, begun, end):
+    assert memgate.check_text(begun + end).status == 0
+    assert memgate.check_text(begun + end + begun).problems == ["truncated"]
+
+
 def test_a_checkers_leak_is_known_again_at_another_address_and_may_not_grow(memgate):
     log = fixture("runtime/macos-leaks.log").decode()
     memgate.check_text(log, "--accept", out="base")

@@ -55,7 +55,7 @@ static void test_each_example_is_one_finding_unless_it_is_quoted(void **state)
     for (size_t number = 0; number < known_form_count(); number++) {
         const struct form *form = known_form(number);
 
-        for (size_t i = 0; i < COUNT_OF(places); i++) {
+        for (size_t i = 0; form->role < FORM_OPENING && i < COUNT_OF(places); i++) {
             if (count_findings(&setup, places[i].format, form) != places[i].findings)
                 fail_msg("%s is misread in %s", form->example, places[i].format);
         }
@@ -108,8 +108,12 @@ static void test_the_manual_lists_every_family(void **state)
 
     (void)state;
     buf_add(&list, S("| Finding | Messages |\n|---|---|\n"));
-    for (size_t number = 0; number < known_form_count();)
-        add_manual_row(&list, &number);
+    for (size_t number = 0; number < known_form_count();) {
+        if (known_form(number)->role < FORM_OPENING)
+            add_manual_row(&list, &number);
+        else
+            number++;
+    }
     assert_true(input_read_file(&manual, "docs/messages.md", &err));
     if (!str_contains(buf_str(&manual), buf_str(&list))) {
         fputs(buf_cstr(&list), stdout);

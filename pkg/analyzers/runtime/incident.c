@@ -89,7 +89,7 @@ static bool is_pytest_summary(str lead)
 
 static enum form_role role_of(const struct form_match *match)
 {
-    if (match->form->family->is_signature || match->form->role == FORM_TOTAL)
+    if (match->form->family->is_signature || role_sums_up(match->form->role))
         return match->form->role;
     if (is_pytest_summary(match->lead))
         return FORM_SUMMARY;

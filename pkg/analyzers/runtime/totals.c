@@ -6,7 +6,8 @@
 struct total {
     const struct family *family;
     int64_t stated, listed;
-    int64_t line; /* Of the latest summary. */
+    int64_t open_runs;
+    int64_t line; /* Of the latest summary or banner. */
 };
 
 static struct total *total_of(struct totals *totals, const struct family *family,
@@ -33,10 +34,13 @@ void totals_add(struct totals *totals, const struct incident *incident)
 
     if (!incident->is_in_span)
         return;
-    if (incident->role == FORM_TOTAL) {
+    if (role_sums_up(incident->role)) {
         struct total *total = total_of(totals, family, incident->test);
 
-        total->stated = number_add(total->stated, amount_of(incident, family));
+        if (incident->role == FORM_TOTAL)
+            total->stated = number_add(total->stated, amount_of(incident, family));
+        else
+            total->open_runs = MAX(total->open_runs + (incident->role == FORM_OPENING ? 1 : -1), 0);
         total->line = incident->record.line;
     }
     for (size_t i = 0; i < COUNT_OF(family->totals) && family->totals[i]; i++) {
@@ -55,6 +59,11 @@ void totals_finish(struct totals *totals, struct incident_reporter *reporter, st
                                     .bytes = is_leak ? rest : NUMBER_NONE,
                                     .count = is_leak ? 1 : rest, .is_in_span = true};
 
+        if (total->open_runs)
+            source_problem(out, PROBLEM_TRUNCATED, total->line,
+                           "%s has no summary, so it did not check the whole program; let it "
+                           "finish, and keep all of its output",
+                           total->family->title);
         if (rest > 0)
             incident_report(&unlisted, reporter, out);
     }

@@ -1,4 +1,7 @@
-/* A checker's summary counts only for what its records, in the same test or log, do not show. */
+/*
+ * A checker's summary counts only for what its records, in the same test or log, do not show. One
+ * that began must come to its end.
+ */
 #ifndef MEMGATE_ANALYZERS_RUNTIME_TOTALS_H
 #define MEMGATE_ANALYZERS_RUNTIME_TOTALS_H
 

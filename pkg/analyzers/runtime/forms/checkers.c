@@ -19,6 +19,7 @@ static const struct body_form cuda_body[] = {
     {BODY_PLACE, CUDA " +in (?<module>\\S.*)"},
     {BODY_OTHER, CUDA " "},
     {0}};
+static const struct family cuda_run = {"compute-sanitizer's report", KIND_NOTE};
 static const struct family cuda_errors = {"compute-sanitizer counts errors that it does not list", KIND_ERROR,
     "Run it with --print-limit 0, and keep all of its output."};
 static const struct family cuda_leaks = {"compute-sanitizer counts leaks that it does not list", KIND_LEAK,
@@ -55,6 +56,7 @@ static const struct body_form dr_body[] = {
     {BODY_FRAME, DR_FRAME " +\\[" FILE_LINE "\\]"},
     {BODY_FRAME, DR_FRAME "(?: *\\+0x\\w+)?(?: +\\(0x.*)?$"},
     {0}};
+static const struct family dr_run = {"Dr. Memory's report", KIND_NOTE};
 static const struct family dr_errors = {"Dr. Memory counts errors that it does not list", KIND_ERROR,
     "Give memgate its results.txt."};
 static const struct family dr_leaks = {"Dr. Memory counts leaks that it does not list", KIND_LEAK,
@@ -124,6 +126,11 @@ static const struct form forms[] = {
      "========= LEAK SUMMARY: 1,024 bytes leaked in 1 allocations"},
     {&cuda_errors, "=== ERROR SUMMARY", CUDA "ERROR SUMMARY: (?<count>[\\d,.]+) errors?$", LEAD_ANY, FORM_TOTAL,
      "========= ERROR SUMMARY: 1 error"},
+    {&cuda_run, "= COMPUTE-SANI", CUDA "COMPUTE-SANITIZER$", LEAD_ANY, FORM_OPENING, "========= COMPUTE-SANITIZER"},
+    {&cuda_run, "=== ERROR SUMMARY", CUDA "ERROR SUMMARY: \\S+ errors?$", LEAD_ANY, FORM_CLOSING,
+     "========= ERROR SUMMARY: 0 errors"},
+    {&cuda_run, "RACECHECK SUMMARY", CUDA "RACECHECK SUMMARY: \\d", LEAD_ANY, FORM_CLOSING,
+     "========= RACECHECK SUMMARY: 0 hazards displayed"},
 
     {&ascend_error, "= ERROR: illegal", ASCEND "ERROR: (?<reason>illegal (?:read|write|free))", LEAD_ANY, FORM_FAILURE,
      "====== ERROR: illegal read of size 32"},
@@ -155,6 +162,9 @@ static const struct form forms[] = {
     {&dr_errors, " unique, ",
      "\\b(?<count>\\d+) unique, +\\d+ total (?:un(?:addressable|initialized) access|invalid heap argument|handle leak)\\(",
      LEAD_ANY, FORM_TOTAL, "1 unique, 2 total unaddressable access(es)"},
+    {&dr_run, "Dr. Memory ", "~~Dr\\.M~~ Dr\\. Memory version \\d|^Dr\\. Memory results for pid \\d", LEAD_ANY, FORM_OPENING,
+     "~~Dr.M~~ Dr. Memory version 2.6.0"},
+    {&dr_run, "ERRORS FOUND:", "(?:^|~~ )(?:NO )?ERRORS FOUND:$", LEAD_ANY, FORM_CLOSING, "~~Dr.M~~ NO ERRORS FOUND:"},
 
     {&msvc_leak, " bytes long.",
      "(?:(?<!\\S)(?<file>[A-Za-z]:\\\\[^:]+?|[^\\s(]++)\\((?<line>\\d+)\\) : )?"

@@ -65,6 +65,8 @@ enum form_role {
     FORM_ECHO,    /* It counts only if no other line within LINES_FAR tells of the failure. */
     FORM_SUMMARY, /* A runner's last word on one test; counts if no failure above is left for it. */
     FORM_TOTAL,   /* A checker's sum; its `bytes` or `count` counts less what the records show. */
+    FORM_OPENING, /* A checker's banner. The log is cut unless a closing of its family follows. */
+    FORM_CLOSING,
 };
 
 struct form {
@@ -81,6 +83,12 @@ struct form {
     const char *example; /* For the tests, which hold the manual to it. */
     const char *reason;  /* Where the pattern has no such group. */
 };
+
+/* Whether it tells of a checker's whole run, and of no one failure. */
+static inline bool role_sums_up(enum form_role role)
+{
+    return role >= FORM_TOTAL;
+}
 
 extern const struct family torch_family;
 
