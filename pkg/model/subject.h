@@ -51,6 +51,7 @@ struct subject {
     const char *rerun;             /* As in struct test_try. */
     enum naming naming;
     const char *noun;         /* What users call it: "test", "program", "board", "log". */
+    int64_t more_alike;       /* Logs that share its name but for a number, beyond the first. */
     bool is_test;             /* A runner named it. */
     struct evidence evidence; /* Of its worst run, with the checks of all. */
     bool has_problem;         /* A reader found its log damaged, or wanting. */

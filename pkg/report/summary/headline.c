@@ -82,8 +82,8 @@ static void add_names(struct buf *out, const struct run *run, enum outcome outco
     buf_add(out, count > MOST_NAMED_SUBJECTS ? S(" and more)") : S(")"));
 }
 
-/* "12 tests and 1 board". */
-static void add_subject_counts(struct buf *out, const struct run *run)
+/* "12 tests and 1 board". Returns their sum. */
+static int64_t add_subject_counts(struct buf *out, const struct run *run)
 {
     const char *nouns[MOST_NOUNS] = {0};
     int64_t counts[MOST_NOUNS] = {0};
@@ -97,20 +97,24 @@ static void add_subject_counts(struct buf *out, const struct run *run)
             i++;
         if (i == size)
             nouns[size++] = noun;
-        counts[i]++;
+        counts[i] += 1 + (*subject)->more_alike;
     }
-    add_list(out, counts, nouns, size);
+    return add_list(out, counts, nouns, size);
 }
 
 static void add_outcomes(struct buf *out, const struct run *run)
 {
     static const enum outcome order[] = {OUTCOME_FINISHED, OUTCOME_CUT_SHORT, OUTCOME_UNKNOWN};
-    int64_t counts[OUTCOME_COUNT] = {0}, all = (int64_t)run->subjects.count;
+    int64_t counts[OUTCOME_COUNT] = {0};
     const char *joint = ": ";
 
+    /* Logs that are named alike have the outcome of their worst, so only one is surely cut short.
+     */
     VEC_EACH (struct subject *const, subject, &run->subjects)
-        counts[(*subject)->outcome]++;
-    add_subject_counts(out, run);
+        counts[(*subject)->outcome] +=
+            1 + ((*subject)->outcome == OUTCOME_CUT_SHORT ? 0 : (*subject)->more_alike);
+
+    int64_t all = add_subject_counts(out, run);
     if (counts[OUTCOME_FINISHED] == all || counts[OUTCOME_UNKNOWN] == all) {
         buf_add(out, counts[OUTCOME_FINISHED] ? S(" finished.") : S(" of unknown outcome."));
         return;
