@@ -98,6 +98,8 @@ void damage_check_document(str name, str head, struct fault *fault)
         what = is_blank || is_unended_header(head) ? "CSV file" : NULL;
     else if (file_name_ends_in(name, (const char *const[]){"db", "sqlite", "sqlite3", NULL}))
         what = is_blank || is_cut_magic ? "database" : NULL;
+    else if (file_name_ends_in(name, (const char *const[]){"pickle", "pkl", NULL}))
+        what = is_blank || head.len < 2 ? "pickle" : NULL;
     else if (str_starts(head, S("<?xml")) && lacks_root_element(head))
         what = "XML document";
     else if (is_cut_magic && head.len >= TELLING_MAGIC_BYTES)

@@ -34,13 +34,13 @@ class Recording:
         self.malloc(GIB, "build")
 
     def emit(self, action, size, function=None, **more):
-        self.time += 10
+        self.time += 10_000
         self.events.append({"action": action, "size": size, "stream": 0, "time_us": self.time, **more,
                             "frames": frames_of(function, self.layers) if function else []})
         return self
 
     def annotate(self, name, stage):
-        self.time += 10
+        self.time += 10_000
         self.annotations.append({"stage": stage, "name": name, "device": self.device, "time_us": self.time})
 
     def malloc(self, size, function, pool=None):

@@ -61,9 +61,9 @@ def test_a_known_host_leak_is_judged_by_its_rate(memgate, seconds, factor, statu
 
 
 def test_a_cut_overview_never_passes(memgate):
-    cuts = range(OVERVIEW.index("\n"), len(OVERVIEW), 5)
+    cuts = range(0, len(OVERVIEW), 5)
     for cut in cuts:
-        memgate.write(f"cuts/{cut}.txt", OVERVIEW[:cut])
+        memgate.write(f"cuts/host_leak/leak_overview_{cut}.txt", OVERVIEW[:cut])
     sources = memgate.check("cuts", "--format", "json").results["sources"]
     assert [bool(source.get("problems") or source.get("occurrences")) for source in sources] == [True] * len(cuts)
 

@@ -185,6 +185,12 @@ def test_a_cut_at_any_offset_is_truncated(memgate):
     assert {(it["source"], it["kind"]) for it in problems} == {(f"cuts/{cut}", "truncated") for cut in cuts}
 
 
+@pytest.mark.parametrize("content", [b"", b"\x80"])
+def test_a_snapshot_that_was_barely_begun_is_truncated(memgate, content):
+    whole = memgate.write("rank0.pickle", Recording().train(1).dumped())
+    assert memgate.check(whole, memgate.write("rank1.pickle", content)).problems == ["truncated"]
+
+
 def changed(**keys):
     return pickle.dumps(Recording().train(1).state() | keys)
 

@@ -24,12 +24,19 @@ const struct metric torch_metrics[TORCH_METRIC_COUNT + 1] = {
 
 static const struct table_kind step_table = STEP_TABLE("torch.steps", "PyTorch steps");
 
-static const struct table_kind heap_table = {
-    "torch.heap", "PyTorch heap over time",
-    "What live tensors had requested; where events were many, the highest of each span.",
-    CHART_SERIES,
-    COLUMNS({"Time", COLUMN_COUNT, ROLE_LABEL}, {"Used", COLUMN_BYTES, ROLE_VALUE},
-            {"Mark", COLUMN_TEXT, ROLE_MARK})};
+#define HEAP_TABLE(name, title, label, type)                                                       \
+    {                                                                                              \
+        name, title,                                                                               \
+            "What live tensors had requested; where events were many, the highest of each span.",  \
+            CHART_SERIES,                                                                          \
+            COLUMNS({label, type, ROLE_LABEL}, {"Used", COLUMN_BYTES, ROLE_VALUE},                 \
+                    {"Mark", COLUMN_TEXT, ROLE_MARK})                                              \
+    }
+
+static const struct table_kind heap_table =
+    HEAP_TABLE("torch.heap", "PyTorch heap over time", "Time", COLUMN_DURATION);
+static const struct table_kind event_table =
+    HEAP_TABLE("torch.events", "PyTorch heap by event", "Event", COLUMN_ID);
 
 static const struct table_kind peak_table = {
     "torch.peak", "PyTorch live at peak",
@@ -274,11 +281,9 @@ static void add_oom(struct device_scope *scope, const struct device_event *event
 
 static void add_heap(struct device_scope *scope)
 {
-    struct source *out = scope->analysis->out;
     struct table *table =
-        source_table(out, &heap_table,
-                     source_format(out, "%s (time in %s)", scope->observation->command.name,
-                                   scope->replay.last_us ? "microseconds" : "events"));
+        source_table(scope->analysis->out, scope->replay.is_timed ? &heap_table : &event_table,
+                     scope->observation->command.name);
 
     table->line = scope->observation->line;
     timeline_add_rows(&scope->replay.heap, table);

@@ -55,9 +55,10 @@ static void measure(struct replay *replay, const struct snapshot_device *device,
     replay->meter = use_meter_start(&replay->steps, used);
 
     int64_t start = replay->last_us ? time_of(pickle, events) : 0, time = 0;
+    replay->is_timed = (replay->last_us - start) / 1000 >= TIMELINE_MOST_POINTS;
     for (uint32_t i = 0; i < device->events.count; i++) {
         used = MAX(number_add(used, use_change(&events[i])), 0);
-        time = replay->last_us ? MAX(time, time_of(pickle, &events[i]) - start) : i + 1;
+        time = replay->is_timed ? MAX(time, (time_of(pickle, &events[i]) - start) / 1000) : i + 1;
         use_meter_note(&replay->meter, i + 1, used);
         timeline_add(&replay->heap, time, used);
     }

@@ -20,7 +20,8 @@ struct traced_block {
 struct replay {
     struct steps steps;
     struct use_meter meter;
-    struct timeline heap; /* Over microseconds from the first event, or else over events. */
+    struct timeline heap;
+    bool is_timed; /* The heap is over milliseconds from the first event, and not over IDs. */
     VEC(struct traced_block) blocks; /* Those of the trace are in order. */
     int64_t peak_reserved;
     int64_t last_us; /* 0 if events have no times. */

@@ -53,6 +53,12 @@ static bool may_have_header(str head)
            str_contains(head, S("EVENT"));
 }
 
+static bool is_barely_begun_overview(str head, const char *path)
+{
+    return str_contains(str_of(path), S("host_leak/leak_overview_")) &&
+           !str_contains(head, S(" ======"));
+}
+
 void file_name_check(str head, struct source *out)
 {
     if (head.len && str_eq(dump_extension(out->name), S("db-wal")))
@@ -60,8 +66,9 @@ void file_name_check(str head, struct source *out)
             out, PROBLEM_TRUNCATED, 0,
             "the msMemScope database beside this file was not closed, as when a job is "
             "killed, and lacks its last rows; run 'PRAGMA wal_checkpoint(TRUNCATE)' on it");
-    else if (file_name_is_of_dump(out->name) && !may_have_header(head))
+    else if ((file_name_is_of_dump(out->name) && !may_have_header(head)) ||
+             is_barely_begun_overview(head, out->name))
         source_problem(out, PROBLEM_TRUNCATED, 0,
-                       "the file is named as an msMemScope dump, but has none of its content, as "
+                       "the file is named as msMemScope's, but has none of its content, as "
                        "when the job was killed or the disk was full; collect it again");
 }
