@@ -139,7 +139,7 @@ struct leak_rate trend_loss_rate(const struct losses *losses, int64_t last_chanc
 
 int64_t trend_events_noise(int64_t total, int64_t events)
 {
-    double share = events > 0 ? MIN(NOISE_IN_STANDARD_ERRORS / sqrt((double)events), 0.5) : 0;
+    double share = events > 0 ? MIN(NOISE_IN_STANDARD_ERRORS / sqrt((double)events), 0.49) : 0;
 
     return (int64_t)((double)total * share);
 }

@@ -84,7 +84,7 @@ struct accepted_subject_figure {
 /* A rank, board or node, with the figures of its observation. */
 struct instance {
     const char *name;
-    int64_t steps, samples, restarts;
+    int64_t steps, samples, restarts, last_us;
     const struct source *source; /* NULL in a baseline that was read. */
 };
 

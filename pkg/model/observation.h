@@ -49,6 +49,16 @@ struct breakdown {
     size_t part_count;
 };
 
+/* What it takes to join a heap's logs, where its board's night is split into several. */
+struct soak {
+    const int64_t *levels; /* Its use at each sample, and NUMBER_NONE for each restart between. */
+    size_t level_count;
+    int64_t first_peak, last_peak; /* Or 0. */
+    /* These two are the board's, so only its first observation has them. */
+    int64_t opening_boots; /* They are restarts too, if an earlier log has begun the night. */
+    int64_t last_boot;     /* As the `process` of its leaks, from 0. */
+};
+
 struct observation {
     const struct tool *tool;
     int64_t line;
@@ -67,7 +77,9 @@ struct observation {
     enum end end;
     const char *ending; /* With END_DIED: "was killed by SIGTERM". */
     enum leak_check_state leak_check;
-    int64_t last_ms; /* The latest time in its log, as in struct log_time; or 0. */
+    int64_t last_us;         /* The latest time in its log, in microseconds since 1970; or 0. */
+    bool is_outside_span;    /* Its log has no line within --since and --until. */
+    const struct soak *soak; /* Or NULL. */
     /* These four will go. */
     enum outcome outcome;
     bool looks_killed;  /* With OUTCOME_UNKNOWN: a kill would look the same. */

@@ -23,6 +23,7 @@ struct subject_figure {
     int64_t value;
     int64_t accepted;  /* NUMBER_NONE if the baseline has nothing to compare it with. */
     bool is_unmatched; /* `accepted` is not its own, but the worst that any subject had. */
+    bool is_usual;     /* Of a rank, board or node: it varies this much from night to night. */
     /* By the rules that judge subjects one by one. The limit is NUMBER_NONE without such a rule. */
     enum check_status status;
     int64_t limit;

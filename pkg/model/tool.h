@@ -50,6 +50,16 @@ struct checker {
     const char *when_check_is_off; /* If set, a check that is off is a problem with this text. */
 };
 
+/* A tool that follows a board's heaps through a night, by its observations' `soak`. */
+struct soak_terms {
+    const struct metric *growth,
+        *samples;           /* What a heap's trend adds, and how often it was seen. */
+    int64_t rounding_bytes; /* The blocks of one request may differ by so much. */
+};
+
+/* A board's leak has its rate by so many samples, since it may lose under a byte in one. */
+enum { SAMPLES_PER_RATE = 100 };
+
 struct tool {
     const char *name;  /* "tizenrt" */
     const char *title; /* "TizenRT" */
@@ -59,6 +69,7 @@ struct tool {
     /* A healthy run prints nothing, so silence means zero and the tool cannot be required. */
     bool silent_when_healthy;
     const struct checker *checker; /* Or NULL. */
+    const struct soak_terms *soak; /* Or NULL. */
     /* Output that the baseline had is `missing` when this run lacks it. */
     bool expected_again;
     /* With an option such as log_path, it writes a file for each faulty process and no other. */

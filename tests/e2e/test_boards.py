@@ -79,7 +79,8 @@ def test_a_failed_rule_names_what_grew(memgate, metric, rule, shift):
     outcome = against(memgate, heapinfo(100) * 2, heapinfo(100, shift) + heapinfo(40000, shift), *rule)
     (message,) = [check["message"] for check in outcome.results["checks"] if check["status"] == "fail"]
     assert "task mqtt" in message and f"owner 0x{0xe001031 + shift:08x}" in message
-    assert "wifi" not in message and f"{0xe001017 + shift:08x}" not in message
+    # A low free node is explained by all who hold the memory, the largest first.
+    assert "wifi" not in (message.split("task mqtt")[0] if metric == LARGEST else message)
 
 
 def test_growth_is_explained_by_who_gained_it_over_the_night(memgate):
@@ -110,7 +111,7 @@ def test_each_heap_is_compared_with_itself(memgate):
     outcome = against(memgate, both(1000), both(9000), "--max-increase", f"{PEAK}=5%")
     assert outcome.status == 1 and "kernel heap" in outcome.stdout
     assert against(memgate, both(1000), heap([(1, "wifi", 1000)], "KERNEL")).problems == ["missing"]
-    assert against(memgate, both(1000) + OVERFLOW, both(1000) + OVERFLOW).status == 0
+    assert against(memgate, both(1000) + OVERFLOW, both(1000) + OVERFLOW).problems == ["inconclusive"]
 
 
 @pytest.mark.parametrize("before, after, problems", [
@@ -118,9 +119,9 @@ def test_each_heap_is_compared_with_itself(memgate):
     (LEAKS, NO_LEAKS.split("app1")[0], ["missing"]),
     (LEAKS, CRASH + REBOOT + NO_LEAKS, ["inconclusive"]),
     (LEAKS, "security level: 1\n" + REBOOT + NO_LEAKS, ["inconclusive"]),
-    (heapinfo(100) + DOUBLE_FREE, heapinfo(100) + NO_LEAKS + "TASH>>heapinfo\n", ["inconclusive"]),
-    (OVERFLOW + LEAKS, OVERFLOW + CRASH + REBOOT + NO_LEAKS, ["inconclusive"]),
-    (OVERFLOW + LEAKS, OVERFLOW + NO_LEAKS, []),
+    (heapinfo(100) + DOUBLE_FREE, heapinfo(100) + NO_LEAKS + "TASH>>heapinfo\n", ["missing"]),
+    (OVERFLOW + LEAKS, OVERFLOW + CRASH + REBOOT + NO_LEAKS, ["inconclusive"] * 2),
+    (OVERFLOW + LEAKS, OVERFLOW + NO_LEAKS, ["inconclusive"]),
 ], ids=["hung", "one heap less", "crashed", "crashed in secret", "hung in heapinfo", "crashed besides", "known crash"])
 def test_what_did_not_run_to_its_end_fixes_nothing(memgate, before, after, problems):
     outcome = against(memgate, before, after)
@@ -240,7 +241,7 @@ def test_a_silent_reset_proves_nothing(memgate, between, alone, status):
     (boot(55) + NO_LEAKS, boot(55) + "soaking\n" + boot(54) + NO_LEAKS, 3),
     ((boot(55) + soak(2)) * 10, (boot(55) + soak(2)) * 12, 0),
     ((boot(55) + soak(2)) * 10, (boot(55) + soak(2)) * 10 + boot(55), 3),
-    (soak(1) + OVERFLOW + boot(60) + soak(1), soak(1) + OVERFLOW + boot(60) + soak(1), 0),
+    (soak(1) + OVERFLOW + boot(60) + soak(1), soak(1) + OVERFLOW + boot(60) + soak(1), 3),
     (boot(55), boot(55) + CRASH + boot(60), 3),
 ], ids=["fallen peak", "garbled peak", "cleared peak", "earlier capture", "boots before the soak",
         "after a first check", "no soak", "late capture", "reset by the flash tool", "no heapinfo",
@@ -382,7 +383,8 @@ def test_a_corruption_is_known_by_the_block_before_it(memgate):
     assert [(node["Node"], node["PID"], node["Task"], node["Owner"]) for node in nodes] == [
         ("before", 4, "wifi", "0x0e001017"), ("damaged", 9, "mqtt", "0x0e001031"),
         ("after", 12, "ota's stack", "0x0e001083")]
-    assert against(memgate, CORRUPTION, CORRUPTION.replace("mqtt", "ntp").replace("0x6028", "0x6029")).status == 0
+    moved = CORRUPTION.replace("mqtt", "ntp").replace("0x6028", "0x6029")
+    assert list(against(memgate, CORRUPTION, moved).statuses.values()) == ["known"]
     assert against(memgate, CORRUPTION, CORRUPTION.replace("wifi", "ntp")).status == 1
 
 
@@ -426,7 +428,8 @@ def test_symbols_name_the_errors_and_must_be_of_the_build(memgate, compiler):
     assert "--symbols" not in str(first.findings)
 
     new_log = placed(log, build(memgate, compiler, more="int added(int a, int b) { return a * b + a * a + b * 7; }"))
-    assert memgate.check_text(new_log, *symbols, "-b", "base/results.json").status == 0
+    assert memgate.check_text(new_log, *symbols, "-b", "base/results.json").statuses == dict.fromkeys(
+        first.titles, "known")
     stale = memgate.check_text(old_log, *symbols, "-b", "base/results.json")
     assert stale.problems == ["inconclusive"] and "app1_dbg is of another build" in stale.stdout
     assert "fixed" not in stale.statuses.values() and "added" not in str(stale.titles)

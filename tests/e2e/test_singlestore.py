@@ -243,7 +243,6 @@ def write_nodes(memgate, night, names, log=CLEAN):
     (LEAVES, "leaf-2/tracelogs/memsql.log", "leaf-1 is in"),
     ("a/memsqlTracelogs/1_memsql.log a/memsqlTracelogs/2_memsql.log a/memsqlTracelogs/1_command.log",
      "a/memsqlTracelogs/1_memsql.log", "a:2 is in"),
-    (LEAVES, "east/memsql.log", "or another whose name is gone"),
     ("2026-03-02-1.log 2026-03-02-2.log", "2026-03-03-1.log", "2 is in"),
     ("10.0.0.1.log 10.0.0.2.log", "10.0.0.1.log", "10.0.0.2 is in"),
     ("a/db/memsql.log b/db/memsql.log", "a/db/memsql.log a/db/memsql.log.1", "from 1 node, and the baseline from 2"),
@@ -273,12 +272,29 @@ def test_only_an_engines_log_is_expected_again(memgate, log, is_node):
     assert outcome.problems == ["missing"] * is_node
 
 
-def test_a_quiet_span_and_a_log_that_was_just_rotated_lose_no_node(memgate):
+def test_a_log_that_was_just_rotated_loses_no_node(memgate):
     memgate.check(memgate.write("memsql.log", LOG), "--format", "json", out="base")
-    logs = memgate.write("memsql.log", ""), memgate.write("memsql.log.1", LOG), memgate.write("command.log", CLEAN)
+    logs = memgate.write("memsql.log", ""), memgate.write("memsql.log.1", at("2026-04-02 10:00:00").split("\n")[0])
     outcome = memgate.check(*logs, "--since", "2026-04-01", "-b", "base/results.json")
     assert (outcome.status, list(outcome.statuses.values())) == (0, ["fixed"])
     assert memgate.run("show", memgate.write("a.log", CLEAN)).stdout.startswith("Found 0 OOM events\n")
+
+
+@pytest.mark.parametrize("days, span, status", [
+    ((1, 5), ["--since", "2026-04-04"], 0), ((1, 3), ["--since", "2026-04-04"], 3),
+    ((1, 4, 9), ["--since", "2026-04-04", "--until", "2026-04-05"], 0),
+    ((1, 9), ["--since", "2026-04-04", "--until", "2026-04-05"], 3)])
+def test_a_node_must_have_a_line_within_the_span(memgate, days, span, status):
+    def log(*days):
+        return "".join(f"1 2026-04-0{day} 10:00:00.000   INFO: Snapshot completed\n" for day in days) + "#0 main\n" * 3
+
+    memgate.check(write_nodes(memgate, "mon", "a.log b.log", log(1)), "--format", "json", out="base")
+    memgate.write("tue/a.log", log(4))
+    memgate.write("tue/b.log", log(*days))
+    outcome = memgate.check("tue", *span, "-b", "base/results.json")
+    assert outcome.status == status and ("b has no line within" in outcome.stdout) == bool(status)
+    assert memgate.check("tue", *span, "-b", "base/results.json", "--accept", out="accepted").status == 0
+    assert memgate.check("tue", *span, "-b", "accepted/results.json").status == 0
 
 
 def test_jobs_may_name_their_nodes_alike(memgate):

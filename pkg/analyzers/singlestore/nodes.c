@@ -1,6 +1,6 @@
 #include "analyzers/singlestore/nodes.h"
 
-#include "analyzers/common/folders.h"
+#include "base/folders.h"
 #include "base/hash.h"
 #include "base/pattern.h"
 

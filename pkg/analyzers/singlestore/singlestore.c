@@ -76,7 +76,7 @@ static void note_time(struct log_time time, struct source *out)
     struct observation *node = node_observation(out, &singlestore_analyzer.tool);
 
     if (node)
-        node->last_ms = MAX(node->last_ms, time.clock_ms);
+        node->last_us = MAX(node->last_us, time.clock_ms * 1000);
 }
 
 /* A node's log is read line by line until one shows that it was alive within the span. */
@@ -100,7 +100,16 @@ static enum want on_line(void *state, const struct line *line, struct source *ou
 
 static void on_finish(void *state, struct source *out)
 {
-    grouper_finish(&((struct engine_reader *)state)->grouper, out);
+    struct engine_reader *reader = state;
+    struct observation *node = node_observation(out, &singlestore_analyzer.tool);
+    const struct time_span *span = reader->grouper.events.span;
+
+    if (node && span) {
+        node->is_outside_span = !reader->has_line_in_span;
+        if (span->until.is_known)
+            node->last_us = MIN(node->last_us, MAX(span->until.clock_ms, 0) * 1000);
+    }
+    grouper_finish(&reader->grouper, out);
 }
 
 /* A healthy node's log has no trigger. A job's log that only quotes one starts differently. */
@@ -131,14 +140,14 @@ static void inspect_end(const struct line *last, struct source *out)
     entry_read(&entry, last->text);
     if (!entry.time.is_known)
         entry_read(&entry, last->previous(last));
-    node->last_ms = entry.time.is_known ? MAX(node->last_ms, entry.time.clock_ms) : 0;
+    node->last_us = entry.time.is_known ? MAX(node->last_us, entry.time.clock_ms * 1000) : 0;
 }
 
 const struct analyzer singlestore_analyzer = {
     .tool = {"singlestore", "SingleStore",
              "OOM events in engine logs, and memory errors in clients' logs", singlestore_metrics,
              settings, .silent_when_healthy = true, .step_noun = "current log",
-             .instance_noun = "node"},
+             .instance_noun = "node", .subject_noun = "node"},
     .triggers =
         (const char *const[]){"trace_SendRow: ", "Total_server_memory :", "Current query memory:",
                               "ReportOOMError", "buffer manager memory", "maximum_memory",

@@ -246,12 +246,12 @@ static void describe_board(struct board_console *console, bool is_whole, struct 
     /* A command answers on every run, whereas a healthy board prints no failure. */
     observation->is_expected_again = observation->steps || summaries->snapshots.heaps.count ||
                                      summaries->alive || console->dump.has_snapshot_rows;
-    /* The baseline keeps the restarts only of a board that is expected again. */
-    is_whole &= observation->is_expected_again || !observation->restarts;
+    /* Nothing else shows that the board came to an end. */
+    is_whole &= observation->is_expected_again;
     board_set_end(&console->board, is_whole && !mem_leak->has_lost_result, out);
     if (observation->steps && observation->end == END_PASSED)
         observation->leak_check = LEAK_CHECK_SEEN;
-    observation->last_ms = console->last_ms;
+    observation->last_us = console->last_ms * 1000;
     tizenrt_measure_silence(out);
 }
 
@@ -316,13 +316,17 @@ static const char *const triggers[] = {
     NULL};
 /* clang-format on */
 
+static const struct soak_terms soak_terms = {&tizenrt_metrics[TIZENRT_GROWTH],
+                                             &tizenrt_metrics[TIZENRT_MIN_SNAPSHOTS],
+                                             TIZENRT_ROUNDING_BYTES};
 static const struct checker checker = {.to_see_check = "end the test with mem_leak"};
 
 const struct analyzer tizenrt_analyzer = {
     .tool = {"tizenrt", "TizenRT",
              "allocation failures, heapinfo, mem_leak, heap errors and stack overflows",
-             tizenrt_metrics, .checker = &checker, .step_noun = "mem_leak result",
-             .sample_noun = "heapinfo result", .instance_noun = "heap"},
+             tizenrt_metrics, .checker = &checker, .soak = &soak_terms,
+             .step_noun = "mem_leak result", .sample_noun = "heapinfo result",
+             .instance_noun = "heap", .subject_noun = "board"},
     .triggers = triggers,
     .state_size = sizeof(struct board_console),
     .start = start,

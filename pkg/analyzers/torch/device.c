@@ -83,7 +83,7 @@ static void observe(struct device_scope *scope, size_t number)
     observation->end = END_PASSED;
     observation->leak_check = replay->steps.could_flag ? LEAK_CHECK_SEEN : LEAK_CHECK_UNSEEN;
     observation->is_expected_again = true;
-    observation->last_ms = replay->last_us / 1000;
+    observation->last_us = replay->last_us;
     observation_measure(observation, &torch_metrics[TORCH_PEAK_USED], replay->meter.peak);
     observation_measure(observation, &torch_metrics[TORCH_PEAK_RESERVED], replay->peak_reserved);
     observation_measure(observation, &torch_metrics[TORCH_STEPS],

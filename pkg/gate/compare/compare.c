@@ -21,6 +21,44 @@ static void match_fingerprints(struct comparison *comparison)
     }
 }
 
+/* Of a board's leak that only its size tells apart, and of those `off` roundings larger; else 0. */
+static uint64_t size_key(const struct accepted_finding *leak, int off)
+{
+    const struct cause *cause = leak->cause;
+
+    if (!cause->tool->soak || cause->kind != KIND_LEAK || cause->top.frame_count || !cause->sort ||
+        !leak->judged.count)
+        return 0;
+    return hash_int(cause->sort, (uint64_t)(leak->judged.bytes / leak->judged.count /
+                                                cause->tool->soak->rounding_bytes +
+                                            off));
+}
+
+/* Such a leak has another fingerprint on a night when all its blocks are rounded the other way. */
+static void match_rounded(struct comparison *comparison)
+{
+    const struct accepted_finding *accepted = comparison->accepted->findings.items;
+    struct map absent = {0};
+
+    for (size_t i = 0; i < comparison->accepted->findings.count; i++) {
+        if (!comparison->fates[i].candidate && size_key(&accepted[i], 0))
+            map_put(&absent, size_key(&accepted[i], 0), i);
+    }
+    VEC_EACH (struct candidate, candidate, &comparison->candidates) {
+        for (int off = -1; absent.count && off <= 1 && !candidate->before; off++) {
+            size_t i = map_get(&absent, size_key(&candidate->today, off));
+
+            if (i == MAP_ABSENT || comparison->fates[i].candidate ||
+                !amounts_are_of_one_request(accepted[i].cause->tool, accepted[i].judged,
+                                            candidate->today.judged))
+                continue;
+            candidate->before = &accepted[i];
+            comparison->fates[i].candidate = candidate;
+        }
+    }
+    map_release(&absent);
+}
+
 /* The fixes of the history and of the baseline, by fingerprint and subject. */
 struct fixes {
     VEC(const struct fix *) list;
@@ -104,6 +142,7 @@ struct comparison compare_facts(const struct facts *facts, const struct accepted
     group_entries(&comparison);
     if (accepted) {
         match_fingerprints(&comparison);
+        match_rounded(&comparison);
         moves_match(&comparison);
         new_tests_place(&comparison);
         proof_weigh_absences(&comparison);

@@ -115,6 +115,7 @@ struct comparison {
     struct checkers checked_before; /* Of all the baseline's subjects together. */
     uint32_t stand_ins;             /* The checkers whose report stands in for other subjects. */
     uint32_t regrouped_tools;       /* Their instances are all there, but in other subjects. */
+    bool has_newer_instance;        /* Some rank, board or node has a later time than it had. */
     struct map names_before;        /* Of the baseline's tests and cases. */
     struct map names_today;         /* Into the subjects, for tests and cases that ran. */
     int64_t tests_before, tests_added;

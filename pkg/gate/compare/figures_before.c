@@ -77,14 +77,17 @@ static struct accepted_column column_for(const struct comparison *comparison,
                                          const struct subject_figure *figure)
 {
     /* A process that was added is held to the worst of any, whatever its place. */
-    struct subject_figure like = {.metric = figure->metric,
-                                  .method =
-                                      places_is_place(figure->method) ? NULL : figure->method};
-    uint64_t key = hash_str((uintptr_t)like.metric, str_of(like.method));
+    str method = places_own_method(figure->method);
+    uint64_t key = hash_str((uintptr_t)figure->metric, method);
     size_t index = map_intern(&columns->index_of, key, columns->list.count);
 
     if (index >= columns->list.count)
-        vec_push(&columns->list, column_of(comparison, &like));
+        vec_push(&columns->list,
+                 column_of(comparison,
+                           &(struct subject_figure){
+                               .metric = figure->metric,
+                               .method = method.len ? arena_str(comparison->scratch, method).ptr
+                                                    : NULL}));
     return columns->list.items[index];
 }
 

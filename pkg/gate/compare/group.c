@@ -1,4 +1,5 @@
 /* Occurrences with one fingerprint become a finding, with each subject's share of it. */
+#include "base/trend.h"
 #include "gate/compare/steps.h"
 
 enum { MOST_METRICS_OF_A_FINDING = 16 };
@@ -61,6 +62,23 @@ static int by_share_and_process(const void *left, const void *right)
     return order ? order : COMPARE(a, b);
 }
 
+/* A board says only what it has lost so far, so the rate comes from the length of its night. */
+static struct amount with_rate(const struct comparison *comparison, const struct entry *entry,
+                               struct amount sum)
+{
+    const struct cause *cause = entry->occurrence->cause;
+    size_t samples = cause->tool->soak && cause->kind == KIND_LEAK && sum.count > 1
+                         ? map_get(&comparison->facts->longest_boots, (uintptr_t)entry->source)
+                         : MAP_ABSENT;
+
+    if (samples == MAP_ABSENT || samples < 2)
+        return sum;
+    sum.bytes_per_step =
+        MAX(number_round((double)sum.bytes * SAMPLES_PER_RATE / (double)samples), 1);
+    sum.rate_noise = trend_events_noise(sum.bytes_per_step, sum.count);
+    return sum;
+}
+
 /* Of the entries from the first that are of one share. */
 static struct seen_share take_share(const struct comparison *comparison,
                                     const struct entry *const *entries, size_t count)
@@ -78,8 +96,8 @@ static struct seen_share take_share(const struct comparison *comparison,
             amount_add(&unexcused, amount_of(entries[i]));
         share.all_per_step =
             number_add(share.all_per_step, entries[i]->occurrence->extras->bytes_per_step);
-        share.amount = amount_max(share.amount, sum);
-        share.unexcused = amount_max(share.unexcused, unexcused);
+        share.amount = amount_max(share.amount, with_rate(comparison, entries[i], sum));
+        share.unexcused = amount_max(share.unexcused, with_rate(comparison, entries[i], unexcused));
     }
     return share;
 }

@@ -5,11 +5,32 @@
 #include "gate/compare/paths.h"
 #include "gate/compare/steps.h"
 
-static bool exceeds(const struct comparison *comparison, enum finding_kind kind, struct amount now,
-                    struct amount before)
+bool amounts_are_of_one_request(const struct tool *tool, struct amount a, struct amount b)
+{
+    return tool->soak && a.count && b.count && a.bytes && b.bytes &&
+           llabs(a.bytes / a.count - b.bytes / b.count) <= tool->soak->rounding_bytes;
+}
+
+static struct amount as_if_rounded_alike(struct amount now, struct amount before)
+{
+    double bytes = (double)before.bytes * (double)now.count / (double)before.count;
+
+    now.bytes_per_step = number_round((double)now.bytes_per_step * bytes / (double)now.bytes);
+    now.bytes = number_round(bytes);
+    return now;
+}
+
+static bool exceeds(const struct comparison *comparison, const struct cause *cause,
+                    struct amount now, struct amount before)
 {
     struct margin tolerance = comparison->terms->policy->tolerance;
+    enum finding_kind kind = cause->kind;
 
+    if (kind == KIND_LEAK && amounts_are_of_one_request(cause->tool, now, before))
+        now = as_if_rounded_alike(now, before);
+    /* What a board lost while it started has a higher rate in a shorter night. */
+    if (kind == KIND_LEAK && cause->tool->soak && now.bytes <= before.bytes)
+        return false;
     if (kind == KIND_LEAK && now.bytes_per_step && before.bytes_per_step)
         return now.bytes_per_step >
                number_add(margin_limit(tolerance, before.bytes_per_step), before.rate_noise);
@@ -73,7 +94,7 @@ static bool exceeds_unexcused(const struct comparison *comparison, struct amount
                               const struct accepted_finding *before)
 {
     return before->has_unexcused && has_narrow_rule(comparison->terms->policy) &&
-           exceeds(comparison, before->cause->kind, unexcused, before->unexcused);
+           exceeds(comparison, before->cause, unexcused, before->unexcused);
 }
 
 /* Some shares together, beside what they may have. */
@@ -113,9 +134,9 @@ static void weigh(const struct comparison *comparison, const struct accepted_fin
                   struct weighing sum, struct growth *worst)
 {
     enum finding_kind kind = before->cause->kind;
-    bool fails = exceeds(comparison, kind, sum.unexcused, sum.before) ||
+    bool fails = exceeds(comparison, before->cause, sum.unexcused, sum.before) ||
                  exceeds_unexcused(comparison, sum.unexcused, before);
-    bool is_over = fails || exceeds(comparison, kind, sum.now, sum.before);
+    bool is_over = fails || exceeds(comparison, before->cause, sum.now, sum.before);
 
     if (sum.share)
         offer(worst, kind,
@@ -163,7 +184,7 @@ static void weigh_processes(const struct comparison *comparison, const struct ca
         *worst = (struct growth){GROWTH_MORE_PROCESSES, fails, now, sum.now, sum.before};
     /* A leak that speeds up on one node shows in the sum, though another node's is faster still. */
     else if (before->processes > 1 && before->all_per_step && now->all_per_step &&
-             exceeds(comparison, KIND_LEAK, has, had))
+             exceeds(comparison, cause, has, had))
         *worst = (struct growth){GROWTH_IN_OTHER_PROCESS, fails, now, has, had};
 }
 
@@ -237,9 +258,9 @@ static struct growth growth_of_oom(const struct comparison *comparison,
     const struct seen_share *shares = candidate->shares;
     struct growth growth = {.now = candidate->today.judged, .before = before->judged};
 
-    growth.fails = exceeds(comparison, KIND_OOM, candidate->today.unexcused, before->judged) ||
+    growth.fails = exceeds(comparison, before->cause, candidate->today.unexcused, before->judged) ||
                    exceeds_unexcused(comparison, candidate->today.unexcused, before);
-    if (growth.fails || exceeds(comparison, KIND_OOM, growth.now, growth.before))
+    if (growth.fails || exceeds(comparison, before->cause, growth.now, growth.before))
         growth.kind = GROWTH_MORE;
     if (!first->cause->is_coarse || first->extras->kill)
         return growth;

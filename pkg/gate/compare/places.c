@@ -2,10 +2,11 @@
 
 #include "gate/compare/instances.h"
 
-#define PLACE_START "process "
+#define PLACE_WORDS " from the "
 
 struct instance_measure {
     const struct subject_facts *subject;
+    const struct observation *observation;
     const struct measure *measure;
     size_t order;
 };
@@ -14,7 +15,9 @@ static int by_figure(const struct instance_measure *a, const struct instance_mea
 {
     int order = COMPARE(a->subject->order, b->subject->order);
 
-    return order ? order : strcmp(a->measure->metric->name, b->measure->metric->name);
+    order = order ? order : strcmp(a->measure->metric->name, b->measure->metric->name);
+    return order ? order
+                 : str_compare(str_of(a->observation->method), str_of(b->observation->method));
 }
 
 static int by_figure_best_first(const void *left, const void *right)
@@ -31,8 +34,10 @@ static int by_figure_best_first(const void *left, const void *right)
 /* In a test's output, a second process may as well be a second try. */
 static bool is_instance(const struct observation *observation)
 {
-    return observation->is_expected_again && observation->tool->expected_again &&
-           !observation->method && !outer_test(observation->test);
+    return (observation->tool->soak ||
+            (observation->is_expected_again && observation->tool->expected_again &&
+             !observation->method)) &&
+           !outer_test(observation->test);
 }
 
 /* Beside all that the baseline has. */
@@ -56,19 +61,24 @@ struct places places_of(const struct comparison *comparison)
             size_t order = list.count;
 
             if (!metric_is_of_findings(measure->metric))
-                vec_push(&list, (struct instance_measure){counted->subject, measure, order});
+                vec_push(&list, (struct instance_measure){counted->subject, counted->observation,
+                                                          measure, order});
         }
     }
     vec_sort(&list, by_figure_best_first);
     for (size_t i = 0, place = 0; i + 1 < list.count; i++) {
         const struct measure *measure = list.items[i].measure;
+        const struct observation *observation = list.items[i].observation;
 
         place = by_figure(&list.items[i], &list.items[i + 1]) ? 0 : place + 1;
         if (!place)
             continue;
         map_put(&places.by_measure, (uintptr_t)measure, places.methods.count);
         vec_push(&places.methods,
-                 text_format(comparison->kept, PLACE_START "%zu from the %s", place,
+                 text_format(comparison->kept, "%s%s%s %zu" PLACE_WORDS "%s",
+                             observation->method ? observation->method : "",
+                             observation->method ? " of " : "",
+                             observation->tool->soak ? "board" : "process", place,
                              measure->metric->combine == COMBINE_MIN ? "highest" : "lowest"));
     }
     vec_release(&list);
@@ -83,9 +93,13 @@ const char *places_method(const struct places *places, const struct observation 
     return index == MAP_ABSENT ? observation->method : places->methods.items[index];
 }
 
-bool places_is_place(const char *method)
+str places_own_method(const char *method)
 {
-    return str_starts(str_of(method), S(PLACE_START));
+    str own = {0};
+
+    if (!str_contains(str_of(method), S(PLACE_WORDS)))
+        return str_of(method);
+    return str_cut_last(str_of(method), S(" of "), &own, NULL) ? own : (str){0};
 }
 
 void places_release(struct places *places)

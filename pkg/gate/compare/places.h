@@ -21,8 +21,8 @@ struct places places_of(const struct comparison *comparison);
 /* For one of the observation's measures: "process 1 from the lowest", or the observation's own. */
 const char *places_method(const struct places *places, const struct observation *observation,
                           const struct measure *measure);
-/* Whether a figure's method is such a place, and not a tool. */
-bool places_is_place(const char *method);
+/* A figure's method without its place: "kernel heap", or nothing. */
+str places_own_method(const char *method);
 void places_release(struct places *places);
 
 #endif

@@ -23,6 +23,8 @@ bool case_was_known(const struct comparison *comparison, const struct subject_fa
 /* Whether the baseline can tell what this subject had of the finding, if only that it had none. */
 bool baseline_knows_share(const struct comparison *comparison, const struct seen_share *share,
                           const struct accepted_finding *finding);
+/* Whether their blocks differ in size only as far as the allocator rounds one request. */
+bool amounts_are_of_one_request(const struct tool *tool, struct amount a, struct amount b);
 /* `shares` are by subject. */
 struct growth growth_of(const struct comparison *comparison, const struct seen_share *shares,
                         size_t count, const struct accepted_finding *before);

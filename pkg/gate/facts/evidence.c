@@ -229,13 +229,15 @@ static void read_log(struct statements *all, const struct log *log)
 {
     const struct facts *facts = all->facts;
 
-    all->of_log = add(all, NULL,
-                      (struct statement){log->own,
-                                         0,
-                                         !log->is_report_file,
-                                         {.output = OUTPUT_WHOLE},
-                                         {log->source},
-                                         .has_report = log->is_report_file});
+    all->of_log = add(
+        all, NULL,
+        (struct statement){
+            log->own,
+            0,
+            !log->is_report_file,
+            {log->closing_part && log->closing_part != log ? END_PASSED : END_UNSEEN, OUTPUT_WHOLE},
+            {log->source},
+            .has_report = log->is_report_file});
     VEC_EACH (struct test_try *const, test, &log->source->tests) {
         if ((*test)->name && try_is_current(log, *test))
             add_try(all, log, *test);

@@ -10,8 +10,10 @@ struct facts facts_gather(const struct run *run, const struct gate_terms *terms,
         VEC_EACH (const struct tool *const, tool, &run->sources.items[i]->tools)
             facts.tools |= facts_bit(&facts, *tool);
     }
+    boards_find(&facts);
     subjects_gather(&facts);
     entries_gather(&facts);
+    boards_join(&facts);
     subjects_sort(&facts);
     suppress_entries(&facts);
     kill_pairs_join(&facts);
@@ -32,5 +34,6 @@ void facts_release(struct facts *facts)
     map_release(&facts->subject_by_name);
     map_release(&facts->case_by_function);
     map_release(&facts->test_by_command);
+    map_release(&facts->longest_boots);
     arena_release(&facts->scratch);
 }

@@ -36,6 +36,7 @@ struct subject_facts {
     /* Of the programs that a test executed: those with and without a leak check. */
     struct names checked_programs, unchecked_programs;
     struct extent extent;
+    bool is_outside_span; /* A node whose logs have no line within --since and --until. */
 };
 
 /* An occurrence that counts, as no other log tells of the same event better. */
@@ -69,6 +70,11 @@ struct log {
     bool *is_last_try;
     uint32_t quiet_checkers; /* By its runner's record, these checked its tests. */
     size_t first_entry, entry_count, first_observation, observation_count;
+    /* Of a board's log: the name that all parts of its night have. Else NULL. */
+    const char *board;
+    struct log *next_part;
+    bool is_later_part;
+    const struct log *closing_part; /* The last with results, which tells of the end; or NULL. */
 };
 
 struct facts {
@@ -91,6 +97,7 @@ struct facts {
     struct checkers checked_by;      /* Of all subjects together. */
 
     struct map subject_by_name, case_by_function, test_by_command; /* Into `subjects`. */
+    struct map longest_boots; /* By the source of a board's log: the most samples in one boot. */
 };
 
 /* The run must be sorted. Texts go into `kept`. */
@@ -101,6 +108,9 @@ void facts_release(struct facts *facts);
 /* A process's case, or with a NULL process any subject but a case; NULL if there is none. */
 struct subject_facts *facts_find_subject(const struct facts *facts,
                                          const struct subject_facts *process, const char *name);
+
+/* Whether the log would be that board's, if it held any of its output. */
+bool log_is_named_as_board(const struct log *log, const char *board);
 
 static inline uint32_t facts_bit(const struct facts *facts, const struct tool *tool)
 {

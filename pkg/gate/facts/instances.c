@@ -2,27 +2,31 @@
 #include "base/hash.h"
 #include "gate/facts/steps.h"
 
+/* A rank, board or node, by the first of its logs. */
+struct expected {
+    const struct counted_observation *counted;
+    int64_t last_us;
+    bool is_in_span;
+};
+
 /* Jobs that each check their own node give logs of one name, which no rotation does. */
-static bool is_seen_already(struct map *counts, const struct counted_observation *counted)
+static uint64_t key_of(struct map *copies, const struct counted_observation *counted)
 {
     if (!counted->observation->instance_key)
-        return false;
+        return (uintptr_t)counted;
 
     uint64_t key = hash_int((uintptr_t)counted->subject, counted->observation->instance_key);
     uint64_t log_key = hash_str(key, str_of(counted->source->name));
-    size_t copies = map_intern(counts, log_key, 0) + 1;
+    size_t copy = map_intern(copies, log_key, 0);
 
-    map_put(counts, log_key, copies);
-    if (copies <= map_intern(counts, key, 0))
-        return true;
-    map_put(counts, key, copies);
-    return false;
+    map_put(copies, log_key, copy + 1);
+    return hash_int(key, copy);
 }
 
 static int by_subject_and_name(const void *left, const void *right)
 {
-    const struct counted_observation *a = *(struct counted_observation *const *)left;
-    const struct counted_observation *b = *(struct counted_observation *const *)right;
+    const struct counted_observation *a = ((const struct expected *)left)->counted;
+    const struct counted_observation *b = ((const struct expected *)right)->counted;
     int order = COMPARE(a->subject->order, b->subject->order);
 
     order = order ? order : strcmp(instance_name(a), instance_name(b));
@@ -58,27 +62,69 @@ static int64_t steps_of(const struct counted_observation *counted, const struct 
     return 0;
 }
 
-/* `counted` are all of one subject. */
-static void set_extent(struct facts *facts, struct counted_observation *const *counted,
-                       size_t count, const struct map *empty_logs)
+/* These are all of one subject. A node that wrote nothing within the span is not there. */
+static void set_extent(struct facts *facts, const struct expected *expected, size_t count,
+                       const struct map *empty_logs)
 {
-    struct subject_facts *subject = counted[0]->subject;
+    struct subject_facts *subject = expected->counted->subject;
     struct instance *list = arena_new(facts->kept, struct instance, count);
+    struct extent extent = {expected->counted->observation->tool, .list = list};
 
-    for (size_t i = 0; i < count; i++) {
-        const struct observation *observation = counted[i]->observation;
+    for (const struct expected *each = expected; each < expected + count; each++) {
+        const struct observation *observation = each->counted->observation;
 
-        list[i] =
-            (struct instance){instance_name(counted[i]), steps_of(counted[i], empty_logs),
-                              observation->samples, observation->restarts, counted[i]->source};
+        subject->is_outside_span |= !each->is_in_span;
+        if (each->is_in_span)
+            list[extent.instances++] = (struct instance){instance_name(each->counted),
+                                                         steps_of(each->counted, empty_logs),
+                                                         observation->samples,
+                                                         observation->restarts,
+                                                         each->last_us,
+                                                         each->counted->source};
     }
-    subject->extent = (struct extent){counted[0]->observation->tool, (int64_t)count, list};
+    subject->extent = extent.instances ? extent : (struct extent){0};
+}
+
+static void gather_expected(struct facts *facts, const struct map *empty_logs)
+{
+    VEC(struct expected) list = {0};
+    struct map copies = {0}, index_of = {0};
+
+    /* The first of a node's logs stands for it, so its current one goes before those rotated. */
+    for (int has_steps = 1; has_steps >= 0; has_steps--) {
+        VEC_EACH (const struct counted_observation, counted, &facts->observations) {
+            const struct observation *observation = counted->observation;
+
+            if (!observation->is_expected_again || counted->is_replaced ||
+                (steps_of(counted, empty_logs) > 0) != has_steps)
+                continue;
+
+            size_t index = map_intern(&index_of, key_of(&copies, counted), list.count);
+            if (index >= list.count)
+                vec_push(&list, (struct expected){counted, observation->last_us});
+
+            /* If the current log's last time is unknown, a rotated one's says nothing. */
+            struct expected *expected = &list.items[index];
+            expected->last_us =
+                expected->last_us ? MAX(expected->last_us, observation->last_us) : 0;
+            expected->is_in_span |= !observation->is_outside_span;
+        }
+    }
+    vec_sort(&list, by_subject_and_name);
+    for (size_t first = 0, end = 0; first < list.count; first = end) {
+        while (end < list.count &&
+               list.items[end].counted->subject == list.items[first].counted->subject)
+            end++;
+        set_extent(facts, list.items + first, end - first, empty_logs);
+    }
+    vec_release(&list);
+    map_release(&copies);
+    map_release(&index_of);
 }
 
 void instances_gather(struct facts *facts)
 {
-    VEC(struct counted_observation *) expected = {0};
-    struct map counts = {0}, empty_logs = empty_logs_of(facts->run);
+    struct map empty_logs = empty_logs_of(facts->run);
 
     VEC_EACH (const struct counted_observation, counted, &facts->observations) {
         const struct observation *observation = counted->observation;
@@ -88,23 +134,11 @@ void instances_gather(struct facts *facts)
             counted->subject->extent =
                 (struct extent){observation->tool, .steps = observation->steps};
     }
-    /* The first of a node's logs stands for it, so its current one goes before those rotated. */
-    for (int has_steps = 1; has_steps >= 0; has_steps--) {
-        VEC_EACH (struct counted_observation, counted, &facts->observations) {
-            if (counted->observation->is_expected_again && !counted->is_replaced &&
-                (steps_of(counted, &empty_logs) > 0) == has_steps &&
-                !is_seen_already(&counts, counted))
-                vec_push(&expected, counted);
-        }
+    /* A night is one run, however many logs it fills. */
+    LOG_EACH (log, facts) {
+        if (log->is_later_part)
+            log->own->runs--;
     }
-    vec_sort(&expected, by_subject_and_name);
-    for (size_t first = 0, end = 0; first < expected.count; first = end) {
-        while (end < expected.count &&
-               expected.items[end]->subject == expected.items[first]->subject)
-            end++;
-        set_extent(facts, expected.items + first, end - first, &empty_logs);
-    }
-    vec_release(&expected);
-    map_release(&counts);
+    gather_expected(facts, &empty_logs);
     map_release(&empty_logs);
 }

@@ -4,14 +4,17 @@
 
 #include "gate/facts/facts.h"
 
+void boards_find(struct facts *facts);
 void subjects_gather(struct facts *facts);
 void entries_gather(struct facts *facts);
+void boards_join(struct facts *facts);
 void subjects_sort(struct facts *facts);
 void suppress_entries(struct facts *facts);
 void kill_pairs_join(struct facts *facts);
 void evidence_gather(struct facts *facts);
 void instances_gather(struct facts *facts);
 
+str log_name_without_compression(str name);
 /* The best name wins: a runner's, then a tool's, then the log's. Either may be NULL. */
 struct subject_facts *subject_of(struct facts *facts, struct log *log, const struct test_try *test,
                                  const struct observation *observation);

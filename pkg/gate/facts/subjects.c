@@ -58,7 +58,7 @@ static struct subject_facts *subject_at(struct facts *facts, struct origin origi
     return facts->subjects.items[index];
 }
 
-static str without_compression(str name)
+str log_name_without_compression(str name)
 {
     static const str endings[] = {S_INIT(".gz"),  S_INIT(".zst"), S_INIT(".xz"),
                                   S_INIT(".bz2"), S_INIT(".lz4"), S_INIT(".lzma")};
@@ -68,15 +68,23 @@ static str without_compression(str name)
     return name;
 }
 
-/* PIDs, dates and counters differ from run to run, so each number becomes "#". */
-static void add_log_name(struct buf *out, const struct source *source)
+/*
+ * PIDs, dates and counters differ from run to run, so each number becomes "#". In a board's name,
+ * four digits or more after a letter are its chip's, as in "rtl8721".
+ */
+static void add_log_name(struct buf *out, str name, bool keeps_chips)
 {
-    str name = without_compression(str_of(source->short_name));
+    enum { FEWEST_CHIP_DIGITS = 4 };
 
-    for (size_t i = 0; i < name.len; i++) {
-        if (!char_is_digit(name.ptr[i]))
+    for (size_t i = 0, end; i < name.len; i = MAX(end, i + 1)) {
+        for (end = i; end < name.len && char_is_digit(name.ptr[end]);)
+            end++;
+        if (end == i)
             buf_add_char(out, name.ptr[i]);
-        else if (!i || !char_is_digit(name.ptr[i - 1]))
+        else if (keeps_chips && i && char_is_letter(name.ptr[i - 1]) &&
+                 end - i >= FEWEST_CHIP_DIGITS)
+            buf_add(out, (str){name.ptr + i, end - i});
+        else
             buf_add_char(out, '#');
     }
 }
@@ -87,11 +95,20 @@ static struct subject_facts *own_subject(struct facts *facts, struct log *log)
 
     if (log->own)
         return log->own;
-    add_log_name(&name, log->source);
+    add_log_name(&name,
+                 log->board ? str_of(log->board)
+                            : log_name_without_compression(str_of(log->source->short_name)),
+                 log->board != NULL);
     log->own = facts_find_subject(facts, NULL, buf_cstr(&name));
     if (!log->own)
         log->own = subject_at(facts, (struct origin){NULL, text_clean(facts->kept, buf_str(&name)),
                                                      NAMED_BY_LOG, log->source});
+    /* By this, the one board that replaces another of its kind is compared with it. */
+    if (log->board && !log->own->command.name) {
+        name.len = 0;
+        add_log_name(&name, str_of(log->board), false);
+        log->own->command.name = text_clean(facts->kept, buf_str(&name));
+    }
     buf_release(&name);
     return log->own;
 }
@@ -245,7 +262,7 @@ static size_t shared_folders(const char *a, const char *b)
 /* Several build folders can each hold a MemoryChecker.1.log, so the nearest record wins. */
 static struct subject_facts *claimant_of(const struct claims *claims, const char *source_name)
 {
-    str file = without_compression(str_base_name(str_of(source_name))), stem, pid;
+    str file = log_name_without_compression(str_base_name(str_of(source_name))), stem, pid;
     size_t index = map_get(&claims->by_file, hash_str(0, file)), nearest = 0;
     struct subject_facts *claimant = NULL;
     int64_t number;

@@ -293,6 +293,7 @@ void evidence_judge(struct judgement *judgement)
                           MAP_ABSENT);
     if (comparison->accepted)
         judge_any_test_ran(judgement);
+    instances_warn_if_all_stale(judgement);
     judge_empty_runs(judgement);
     judge_checks_that_are_off(judgement);
     if (!run_value(judgement->run, &run_metrics[METRIC_LOGS]))

@@ -55,7 +55,27 @@ static void index_series(struct judgement *judgement)
     }
 }
 
-void history_begin(struct judgement *judgement)
+/* A test repeats exactly. A soak is a sample, so a change within its noise is no news. */
+static void mark_usual_figures(struct judgement *judgement)
+{
+    VEC_EACH (struct subject_facts *const, soak, &judgement->facts->processes) {
+        struct subject *subject = &judgement->subjects[(*soak)->index];
+
+        for (size_t i = 0; (*soak)->extent.instances && i < subject->figure_count; i++) {
+            struct subject_figure *figure = &subject->figures[i];
+
+            if (figure->accepted == NUMBER_NONE)
+                continue;
+
+            struct series series = judgement_series(judgement, figure);
+            struct noise_verdict usual = noise_judge(&series, figure->value);
+            figure->is_usual = llabs(figure->value - usual.level) <=
+                               (usual.warn == NUMBER_NONE ? usual.limit : usual.warn) - usual.level;
+        }
+    }
+}
+
+static void take_over(struct judgement *judgement)
 {
     const struct baseline *history = terms_history(judgement->terms);
     struct run *run = judgement->run;
@@ -78,4 +98,10 @@ void history_begin(struct judgement *judgement)
                 figure->samples = series.samples + series.sample_count - figure->sample_count;
         }
     }
+}
+
+void history_begin(struct judgement *judgement)
+{
+    take_over(judgement);
+    mark_usual_figures(judgement);
 }

@@ -1,17 +1,18 @@
 /* Says which of the baseline's ranks, boards and nodes are absent, or did not come as far. */
 #include "gate/compare/instances.h"
+#include "base/log_time.h"
 #include "gate/rules/steps.h"
 
 /* A board that hung at once leaves a log, but no instance. */
-static const struct source *silent_log(const struct judgement *judgement,
-                                       const struct subject_facts *subject, const char *name)
+static const struct log *silent_log(const struct judgement *judgement,
+                                    const struct subject_facts *subject, const char *name)
 {
-    for (size_t i = 0; i < judgement->run->sources.count; i++) {
-        const struct log *log = &judgement->facts->logs[i];
-
-        if (log->own == subject && (name ? !strcmp(log->source->short_name, name)
-                                         : !extent_find(subject->extent, log->source->short_name)))
-            return log->source;
+    LOG_EACH (log, judgement->facts) {
+        if (name ? !log->source->skipped && log_is_named_as_board(log, name)
+                 : log->own == subject &&
+                       !extent_find(subject->extent,
+                                    log->board ? log->board : log->source->short_name))
+            return log;
     }
     return NULL;
 }
@@ -28,8 +29,8 @@ static const char *place_to_blame(const struct judgement *judgement,
     if (!now->extent.instances && now->runs <= 1)
         return now->source->name;
 
-    const struct source *log = silent_log(judgement, now, shortfall.name);
-    return log ? log->name : shortfall.name ? shortfall.name : now->name;
+    const struct log *log = silent_log(judgement, now, shortfall.name);
+    return log ? log->source->name : shortfall.name ? shortfall.name : now->name;
 }
 
 /* "board2.log", "device 0 PTA of node-b" */
@@ -80,45 +81,73 @@ static const char *describe(struct arena *arena, const struct tool *tool,
         tool->title, has, had.text);
 }
 
-/* A log that is there and has fallen silent was not renamed, so no other can take its place. */
-static struct shortfall shortfall_of(const struct judgement *judgement,
-                                     const struct accepted_subject *before,
-                                     const struct subject_facts *now)
-{
-    struct extent had = before->extent;
-    bool has_fallen_silent =
-        now->naming == NAMED_BY_LOG && now->runs - extent_count_names(now->extent) >
-                                           MAX(before->runs, 1) - extent_count_names(had);
-
-    for (int64_t i = 0; has_fallen_silent && i < had.instances; i++) {
-        const char *name = had.list[i].name;
-
-        if (!extent_find(now->extent, name) && silent_log(judgement, now, name))
-            return (struct shortfall){SHORTFALL_INSTANCES, 1, 0, name};
-    }
-    return !has_fallen_silent && extent_is_regrouped(judgement->comparison, had, now)
-               ? (struct shortfall){0}
-               : extent_shortfall(had, now->extent);
-}
-
 static bool report_shortfall(struct judgement *judgement, const struct accepted_subject *before,
                              const struct subject_facts *now)
 {
     struct arena *arena = &judgement->run->arena;
     struct extent had = before->extent;
-    struct shortfall shortfall = shortfall_of(judgement, before, now);
+    struct shortfall shortfall = extent_shortfall(had, now->extent);
 
-    if (!shortfall.kind ||
+    if (!shortfall.kind || extent_is_regrouped(judgement->comparison, had, now) ||
         !(had.instances || match_is_sample(match_of(judgement->comparison, now))))
         return false;
-    checks_add_problem(judgement,
-                       (struct problem){shortfall.kind == SHORTFALL_RESTARTS ? PROBLEM_INCONCLUSIVE
-                                                                             : PROBLEM_MISSING,
-                                        place_to_blame(judgement, now, shortfall), 0,
-                                        text_format(arena, "%s %s, or " WAY_OUT,
-                                                    who_fell_short(arena, now, had, shortfall.name),
-                                                    describe(arena, had.tool, shortfall))},
-                       now, FROM_BASELINE);
+    checks_add_problem(
+        judgement,
+        (struct problem){
+            shortfall.kind == SHORTFALL_RESTARTS ? PROBLEM_INCONCLUSIVE : PROBLEM_MISSING,
+            place_to_blame(judgement, now, shortfall), 0,
+            text_format(arena, "%s %s, or " WAY_OUT,
+                        who_fell_short(arena, now, had, shortfall.name),
+                        now->is_outside_span
+                            ? "has no line within --since and --until; see whether it is down"
+                            : describe(arena, had.tool, shortfall))},
+        now, FROM_BASELINE);
+    return true;
+}
+
+/* A log that is there and has fallen silent was not renamed, so no other can take its place. */
+static bool report_silent(struct judgement *judgement, const struct accepted_subject *before,
+                          const struct subject_facts *now)
+{
+    struct extent had = before->extent;
+
+    for (int64_t i = 0; before->naming == NAMED_BY_LOG && i < had.instances; i++) {
+        const char *name = had.list[i].name;
+        const struct log *log =
+            now && extent_find(now->extent, name) ? NULL : silent_log(judgement, now, name);
+
+        if (!log || log->closing_part)
+            continue;
+        checks_add_problem(
+            judgement,
+            (struct problem){PROBLEM_MISSING, log->source->name, 0,
+                             text_format(&judgement->run->arena, "%s %s, or " WAY_OUT, name,
+                                         describe(&judgement->run->arena, had.tool,
+                                                  (struct shortfall){SHORTFALL_INSTANCES, 1}))},
+            now ? now : &(struct subject_facts){before->name}, FROM_BASELINE);
+        return true;
+    }
+    return false;
+}
+
+static bool report_stale(struct judgement *judgement, const struct accepted_subject *before,
+                         const struct subject_facts *now)
+{
+    const struct instance *stale = extent_find_stale(before->extent, now->extent);
+    struct arena *arena = &judgement->run->arena;
+
+    if (!stale || !judgement->comparison->has_newer_instance)
+        return false;
+    checks_add_problem(
+        judgement,
+        (struct problem){PROBLEM_MISSING, stale->source->name, 0,
+                         text_format(arena,
+                                     "%s is stale: its log ends at %s, no later than the "
+                                     "baseline's, while others are newer; see whether it ran, "
+                                     "or " WAY_OUT,
+                                     who_fell_short(arena, now, before->extent, stale->name),
+                                     log_time_text(stale->last_us / 1000).text)},
+        now, FROM_BASELINE);
     return true;
 }
 
@@ -127,8 +156,11 @@ bool instances_judge(struct judgement *judgement, const struct accepted_subject 
     const struct comparison *comparison = judgement->comparison;
     const struct subject_facts *now = comparison->successors[accepted_index(comparison, before)];
 
+    if (report_silent(judgement, before, now))
+        return true;
     if (now || !before->extent.instances || extent_is_regrouped(comparison, before->extent, NULL))
-        return now && before->extent.tool && report_shortfall(judgement, before, now);
+        return now && before->extent.tool &&
+               (report_shortfall(judgement, before, now) || report_stale(judgement, before, now));
 
     const char *message = text_format(
         &judgement->run->arena,
@@ -137,4 +169,22 @@ bool instances_judge(struct judgement *judgement, const struct accepted_subject 
     checks_add_problem(judgement, (struct problem){PROBLEM_MISSING, before->name, 0, message},
                        &(struct subject_facts){before->name}, FROM_BASELINE);
     return true;
+}
+
+void instances_warn_if_all_stale(struct judgement *judgement)
+{
+    const struct comparison *comparison = judgement->comparison;
+
+    if (comparison->has_newer_instance || judgement->has_just_accepted || judgement->terms->is_diff)
+        return;
+    VEC_EACH (struct subject_facts *const, now, &judgement->facts->processes) {
+        const struct accepted_subject *before = match_of(comparison, *now)->before;
+
+        if (!before || !extent_find_stale(before->extent, (*now)->extent))
+            continue;
+        checks_add(judgement, (struct check){"stale logs", CHECK_WARN, CHECK_EVIDENCE},
+                   "No log of a rank, board or node has a later time than the baseline's; see "
+                   "whether these are today's logs.");
+        return;
+    }
 }

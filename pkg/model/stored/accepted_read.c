@@ -171,7 +171,8 @@ static struct extent decode_extent(struct decoder *decoder, const struct json *o
         list[extent.instances++] =
             (struct instance){name ? name : "", decode_count(decoder, json_member(item, "steps")),
                               decode_count(decoder, json_member(item, "samples")),
-                              decode_count(decoder, json_member(item, "restarts"))};
+                              decode_count(decoder, json_member(item, "restarts")),
+                              decode_count(decoder, json_member(item, "last_us"))};
     }
     sort_items(list, (size_t)extent.instances, sizeof *list, instance_by_name);
     return extent;

@@ -148,6 +148,7 @@ static void put_extent(struct json_writer *json, struct extent extent)
         json_put_some_whole(json, "steps", each->steps);
         json_put_some_whole(json, "samples", each->samples);
         json_put_some_whole(json, "restarts", each->restarts);
+        json_put_some_whole(json, "last_us", each->last_us);
         json_put_end(json);
     }
     json_put_end(json);

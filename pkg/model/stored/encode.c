@@ -98,9 +98,9 @@ void encode_cause_name(struct json_writer *json, const struct cause *cause)
 
 void encode_cause_top(struct json_writer *json, const struct cause *cause)
 {
+    json_put_some_hash(json, "sort", cause->sort);
     if (!cause->top.frame_count)
         return;
-    json_put_hash(json, "sort", cause->sort);
     json_put_array(json, "top", JSON_TIGHT);
     for (size_t i = 0; i < cause->top.frame_count; i++) {
         json_put_text(json, NULL, cause->top.frames[i].function);

@@ -107,6 +107,24 @@ static void add_breakdown(struct results_reader *reader, const struct json *obje
     vec_push(&observation->breakdowns, breakdown);
 }
 
+static const struct soak *decode_soak(struct decoder *decoder, const struct json *object,
+                                      const struct tool *tool, struct source *source)
+{
+    const struct json *list = decode_array(decoder, json_member(object, "levels"));
+    int64_t *levels = arena_new(&source->arena, int64_t, list ? list->count : 0);
+    struct soak soak = {
+        .levels = levels,
+        .first_peak = decode_count(decoder, json_member(object, "first_peak")),
+        .last_peak = decode_count(decoder, json_member(object, "last_peak")),
+        .opening_boots = decode_count(decoder, json_member(object, "opening_boots")),
+        .last_boot = decode_count(decoder, json_member(object, "last_boot")),
+    };
+
+    JSON_EACH (item, list)
+        levels[soak.level_count++] = decode_value(decoder, tool->soak->growth, item);
+    return arena_copy(&source->arena, &soak, 1, sizeof soak);
+}
+
 static void add_observation(struct results_reader *reader, const struct json *object,
                             struct source *source)
 {
@@ -119,7 +137,10 @@ static void add_observation(struct results_reader *reader, const struct json *ob
     observation->command = decode_command(decoder, object);
     observation->method = decode_name(decoder, json_member(object, "method"));
     decode_observation_evidence(decoder, object, observation);
-    observation->last_ms = decode_count(decoder, json_member(object, "last_ms"));
+    observation->last_us = decode_count(decoder, json_member(object, "last_us"));
+    observation->is_outside_span = decode_flag(json_member(object, "outside_span"));
+    if (tool->soak && json_member(object, "soak"))
+        observation->soak = decode_soak(decoder, json_member(object, "soak"), tool, source);
     observation->is_expected_again = decode_flag(json_member(object, "expected_again"));
     observation->instance = decode_name(decoder, json_member(object, "instance"));
     observation->instance_key = decode_hash(decoder, json_member(object, "instance_key"));

@@ -255,6 +255,20 @@ static void put_breakdown(struct source_writer *writer, const struct breakdown *
     json_put_end(json);
 }
 
+static void put_soak(struct json_writer *json, const struct soak *soak, const struct metric *metric)
+{
+    json_put_object(json, "soak", JSON_TIGHT);
+    json_put_array(json, "levels", JSON_TIGHT);
+    for (size_t i = 0; i < soak->level_count; i++)
+        encode_value(json, NULL, metric, soak->levels[i]);
+    json_put_end(json);
+    json_put_some_whole(json, "first_peak", soak->first_peak);
+    json_put_some_whole(json, "last_peak", soak->last_peak);
+    json_put_some_whole(json, "opening_boots", soak->opening_boots);
+    json_put_some_whole(json, "last_boot", soak->last_boot);
+    json_put_end(json);
+}
+
 static void put_observation(struct source_writer *writer, const struct observation *observation)
 {
     struct json_writer *json = writer->json;
@@ -266,7 +280,10 @@ static void put_observation(struct source_writer *writer, const struct observati
     put_command(json, observation->command);
     json_put_some_text(json, "method", observation->method);
     encode_observation_evidence(json, observation);
-    json_put_some_whole(json, "last_ms", observation->last_ms);
+    json_put_some_whole(json, "last_us", observation->last_us);
+    json_put_some_flag(json, "outside_span", observation->is_outside_span);
+    if (observation->soak)
+        put_soak(json, observation->soak, observation->tool->soak->growth);
     json_put_some_flag(json, "expected_again", observation->is_expected_again);
     json_put_some_text(json, "instance", observation->instance);
     json_put_some_hash(json, "instance_key", observation->instance_key);

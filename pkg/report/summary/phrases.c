@@ -110,7 +110,10 @@ void phrase_size(struct buf *out, const struct finding *finding, struct amount a
         buf_add(out, S("once"));
     else
         phrase_counted(out, amount.count, kind == KIND_LEAK ? "block" : "time");
-    buf_add(out, is_per_step ? S(" a step") : S(""));
+    if (is_per_step && finding->cause->tool->soak)
+        buf_printf(out, " per %d %ss", SAMPLES_PER_RATE, finding->cause->tool->sample_noun);
+    else if (is_per_step)
+        buf_add(out, S(" a step"));
 }
 
 void phrase_amount(struct buf *out, const struct finding *finding)

@@ -171,7 +171,7 @@ static bool is_notable(const struct subject_figure *figure)
 {
     const struct metric *metric = figure->metric;
 
-    return figure->status == CHECK_PASS && metric->total == KIND_NOTE &&
+    return figure->status == CHECK_PASS && !figure->is_usual && metric->total == KIND_NOTE &&
            (metric_is_peak(metric) || metric->verb) &&
            change_is_notable(metric, change_from_baseline(figure));
 }

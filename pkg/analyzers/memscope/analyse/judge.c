@@ -76,7 +76,7 @@ static void observe(struct pool_scope *scope, struct dump_analysis *dump, bool i
         name, is_host ? name : source_format(out, "%s %s", scope->device_name, name)};
     scope->observation->is_expected_again = is_expected_again;
     scope->observation->instance = dump->node;
-    scope->observation->last_ms = scope->process->last_ns / 1000000;
+    scope->observation->last_us = scope->process->last_ns / 1000;
     if (is_expected_again)
         scope->observation->steps = steps;
     if (is_expected_again || !dump->has_result)

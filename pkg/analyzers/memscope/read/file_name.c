@@ -1,6 +1,6 @@
 #include "analyzers/memscope/read/file_name.h"
 
-#include "analyzers/common/folders.h"
+#include "base/folders.h"
 
 /* "csv" of "memscope_dump_1.csv.gz"; empty for a file of another name. */
 static str dump_extension(const char *path)

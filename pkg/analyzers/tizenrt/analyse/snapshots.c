@@ -28,6 +28,7 @@ struct watched_heap {
     /* Of the boot at hand. */
     size_t first_level;
     int64_t boot, crashes, last_peak_bytes;
+    int64_t first_peak_bytes; /* Of the log. */
     struct division divisions[DIVISION_COUNT];
     bool awaits_tasks;
     struct holdings tasks;
@@ -140,6 +141,8 @@ void snapshots_add(struct heap_snapshots *snapshots, const struct heap_snapshot 
     heap->boot = snapshot->boot;
     heap->crashes = snapshot->crashes;
     heap->last_peak_bytes = has_peak ? snapshot->peak_bytes : 0;
+    if (heap->samples.count == 1 && !snapshots->were_peaks_cleared)
+        heap->first_peak_bytes = heap->last_peak_bytes;
     if (snapshot->owners) {
         keep_table(heap, BY_OWNER, snapshot->owners);
         keep_table(heap, BY_PID, snapshot->pids);
@@ -169,6 +172,7 @@ void snapshots_end_tasks(struct heap_snapshots *snapshots)
 
 void snapshots_clear_peaks(struct heap_snapshots *snapshots)
 {
+    snapshots->were_peaks_cleared = true;
     VEC_EACH (struct watched_heap, heap, &snapshots->heaps)
         heap->last_peak_bytes = 0;
 }
@@ -248,14 +252,36 @@ static struct observation *observe(const struct watched_heap *heap, size_t numbe
     return observation;
 }
 
+/* `soak` has the board's own figures, if this is its first heap. */
+static const struct soak *soak_of(const struct watched_heap *heap, struct soak soak,
+                                  struct source *out)
+{
+    if (heap) {
+        soak.levels =
+            arena_copy(&out->arena, heap->levels.items, heap->levels.count, sizeof *soak.levels);
+        soak.level_count = heap->levels.count;
+        soak.first_peak = heap->first_peak_bytes;
+        soak.last_peak = heap->last_peak_bytes;
+    }
+    return arena_copy(&out->arena, &soak, 1, sizeof soak);
+}
+
 void snapshots_finish(struct heap_snapshots *snapshots, struct board *board, struct source *out)
 {
+    struct soak of_board = {.opening_boots =
+                                boots_opening(&board->boots, snapshots_are_of_a_soak(snapshots)),
+                            .last_boot = board->boot};
     size_t number = 0;
 
+    if (board->observation)
+        board->observation->soak = soak_of(NULL, of_board, out);
     VEC_EACH (struct watched_heap, heap, &snapshots->heaps) {
         struct observation *observation = observe(heap, ++number, board, out);
 
+        if (heap->boot != board->boot)
+            note_restart(heap);
         end_boot(heap);
+        observation->soak = soak_of(heap, number == 1 ? of_board : (struct soak){0}, out);
         observation->samples = (int64_t)heap->samples.count;
         measure(heap, TIZENRT_PEAK_HEAP, heap->peak_bytes, observation, board, out);
         measure(heap, TIZENRT_MIN_LARGEST_FREE, heap->least_largest_free_bytes, observation, board,

@@ -21,6 +21,7 @@ struct heap_snapshot {
 struct heap_snapshots {
     VEC(struct watched_heap) heaps;
     struct boots *boots; /* Gets the restarts that only a fallen peak shows. */
+    bool were_peaks_cleared;
 };
 
 void snapshots_add(struct heap_snapshots *snapshots, const struct heap_snapshot *snapshot,

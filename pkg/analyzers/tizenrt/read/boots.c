@@ -57,6 +57,11 @@ struct restarts boots_restarts(const struct boots *boots, bool is_soak)
                                    boots->early.first_line};
 }
 
+int64_t boots_opening(const struct boots *boots, bool is_soak)
+{
+    return boots->opens_with_boot + (is_soak ? boots->early.count : 0);
+}
+
 static void set_counted(struct boots *boots, bool is_counted, int64_t line)
 {
     if (is_counted && !boots->is_counted)
@@ -76,6 +81,8 @@ static bool reach(struct boots *boots, enum boot_stage stage, int64_t line, bool
 
     if (is_new) {
         boots->is_first = !boots->stage;
+        if (boots->is_first)
+            boots->opens_with_boot = is_judged && !boots->has_crashed && !boots->was_told_to_reboot;
         boots->follows_crash = boots->has_crashed;
         boots->is_counted = false;
         set_counted(boots,
@@ -92,8 +99,10 @@ static const char *weigh_reason(struct boots *boots, int64_t reason, int64_t lin
 {
     const char *fault = boots->follows_crash ? NULL : fault_of(reason);
 
-    if (fault || is_planned(reason))
+    if (fault || is_planned(reason)) {
         set_counted(boots, fault && boots->is_first, line);
+        boots->opens_with_boot &= !boots->is_first;
+    }
     return boots->is_first ? NULL : fault;
 }
 

@@ -23,6 +23,7 @@ struct boots {
     bool has_results; /* The board has printed a result, a failure or an error. */
     /* Those that nothing announced or explained, before and after that. */
     struct restarts early, later;
+    bool opens_with_boot; /* With one that is neither of those, nor planned. */
 };
 
 struct boot_sign {
@@ -38,6 +39,9 @@ void boots_count_restart(struct boots *boots, int64_t line);
 
 /* Boots before a soak began, as by a flash tool, are no restarts. Another log cannot tell that. */
 struct restarts boots_restarts(const struct boots *boots, bool is_soak);
+
+/* Those that would be restarts too, had an earlier log begun the night. */
+int64_t boots_opening(const struct boots *boots, bool is_soak);
 
 static inline void boots_note_result(struct boots *boots)
 {

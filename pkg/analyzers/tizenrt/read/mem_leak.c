@@ -276,8 +276,8 @@ static void add_finding(const struct leaked_block *leak, struct board *board, st
         cause.stack_count = 1;
         cause.advice = "Free the block on every path that drops its last pointer.";
     } else {
-        cause.fingerprint =
-            hash_int(hash_str(cause.fingerprint, str_of(leak->heap)), (uint64_t)leak->least_bytes);
+        cause.sort = hash_str(cause.fingerprint, str_of(leak->heap));
+        cause.fingerprint = hash_int(cause.sort, (uint64_t)leak->least_bytes);
         cause.title =
             text_format(&trace.arena, "Leak of %" PRId64 "-byte blocks in the %s%sheap",
                         leak->least_bytes, leak->heap ? leak->heap : "", leak->heap ? " " : "");

@@ -1,6 +1,6 @@
-/* What a log's path says of the machine that wrote it, for tools whose output does not. */
-#ifndef MEMGATE_ANALYZERS_COMMON_FOLDERS_H
-#define MEMGATE_ANALYZERS_COMMON_FOLDERS_H
+/* What a log's path says of the machine that wrote it, where its text does not. */
+#ifndef MEMGATE_BASE_FOLDERS_H
+#define MEMGATE_BASE_FOLDERS_H
 
 #include "base/buf.h"
 

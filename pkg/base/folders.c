@@ -1,4 +1,4 @@
-#include "analyzers/common/folders.h"
+#include "base/folders.h"
 
 static size_t count_digits(str text)
 {
