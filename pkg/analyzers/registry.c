@@ -1,5 +1,7 @@
 #include "analyzers/registry.h"
 
+#include "runners/registry.h"
+
 /* One line for each folder, which defines `const struct analyzer NAME_analyzer`. */
 /* clang-format off */
 #define ANALYZERS(X) \
@@ -12,26 +14,6 @@
     X(profile) \
     X(kernel) \
     X(runtime) \
-    /* end */
-
-/* Files of the folder `runners`. One that can hold another's output comes before it. */
-#define RUNNERS(X) \
-    X(ctest_xml) \
-    X(junit) \
-    X(meson_json) \
-    X(go_json) \
-    X(ctest_log) \
-    X(meson_log) \
-    X(ctest_console) \
-    X(meson_console) \
-    X(pytest) \
-    X(cargo) \
-    X(go) \
-    X(gtest) \
-    X(crash_signs) \
-    X(shell) \
-    X(no_tests) \
-    X(job_variables) \
     /* end */
 /* clang-format on */
 

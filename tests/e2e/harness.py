@@ -23,7 +23,7 @@ def environment(**more):
 
 def fixture_logs():
     """Every analyzer's sample logs."""
-    folders = [FIXTURES / analyzer.name for analyzer in (ROOT / "pkg/analyzers").iterdir()]
+    folders = [FIXTURES / analyzer.name for analyzer in (ROOT / "pkg/analyzers").iterdir()] + [FIXTURES / "runners"]
     return sorted(path for folder in folders for path in folder.glob("*") if path.is_file() and path.suffix != ".md")
 
 

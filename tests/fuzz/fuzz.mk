@@ -4,7 +4,7 @@
 FUZZ_SECONDS ?= 600
 FUZZ_FLAGS ?= -max_total_time=$(FUZZ_SECONDS)
 FUZZ_BUILD = build/fuzz
-FUZZ_ANALYZERS := $(filter-out common,$(notdir $(patsubst %/,%,$(wildcard pkg/analyzers/*/))))
+FUZZ_ANALYZERS := $(filter-out common,$(notdir $(patsubst %/,%,$(wildcard pkg/analyzers/*/)))) runners
 FUZZ_PROGRAMS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_TARGETS := $(FUZZ_ANALYZERS) $(filter-out analyzer,$(FUZZ_PROGRAMS))
 

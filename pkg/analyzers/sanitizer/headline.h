@@ -6,6 +6,7 @@
 #include "model/accepted.h"
 
 enum headline_type {
+    HEADLINE_CHECK,         /* "==8==Processing thread 7." */
     HEADLINE_LEAKS,         /* "==7==ERROR: LeakSanitizer: detected memory leaks" */
     HEADLINE_LEAK,          /* "Direct leak of 7 byte(s) in 1 object(s) allocated from:" */
     HEADLINE_LEAK_SUMMARY,  /* "SUMMARY: AddressSanitizer: 7 byte(s) leaked in 1 allocation(s)." */
@@ -38,6 +39,7 @@ enum fault_form {
 struct headline {
     enum headline_type type;
     int64_t pid;          /* Or 0. */
+    int64_t thread;       /* That a leak check looks at. */
     struct amount amount; /* What leaked, or the bytes that were asked for. */
     bool is_direct;
 

@@ -36,6 +36,7 @@ static const struct {
     {"ERROR: Flag parsing failed", "mend its options", true},
     {"ERROR: expected '='", "mend its options", true},
     {"detect_leaks is not supported", "check for leaks on another platform", true},
+    {"Sanitizer CHECK failed", "drop ulimit -v, or try a newer compiler"},
     {"Shadow memory range interleaves", less_random},
     {"Failed to protect the shadow gap", no_ulimit},
     {"ASan runtime does not come first",
@@ -351,6 +352,9 @@ bool headline_read(struct headline *headline, const struct line *line)
         return false;
     if (!headline->pid)
         skip_to_tool(&message);
+    headline->type = HEADLINE_CHECK;
+    if (headline->pid && pattern_take(&message, "Processing thread %d.", &headline->thread))
+        return true;
     headline->type = HEADLINE_ABORTING;
     return (headline->pid && str_starts(message, S("ABORTING"))) ||
            read_message(headline, str_trim_left(message));

@@ -80,12 +80,16 @@ bool overlap_settle(struct overlap *overlap, struct source *out)
 
     for (size_t i = 0; is_void && i < overlap->processes.count; i++)
         source_retract(out, &sanitizer_analyzer.tool, overlap->processes.items[i]);
-    VEC_EACH (struct observation *const, observation, &overlap->observations) {
-        if (is_void) {
-            (*observation)->outcome = OUTCOME_UNKNOWN;
-        } else if (!is_cut && !is_mixed && !overlap->has_fault) {
-            (*observation)->outcome = OUTCOME_FINISHED;
-            (*observation)->checked_leaks = true;
+    VEC_EACH (struct observation *const, each, &overlap->observations) {
+        struct observation *observation = *each;
+
+        if (is_cut || is_mixed) {
+            observation->leak_check = LEAK_CHECK_UNSEEN;
+            if (is_void || observation->end == END_PASSED)
+                observation->end = END_UNSEEN;
+        } else if (!overlap->has_fault) {
+            observation->end = END_PASSED;
+            observation->leak_check = MAX(observation->leak_check, LEAK_CHECK_REPORTED);
         }
     }
     if (is_mixed && overlap->can_fail)

@@ -37,9 +37,9 @@ struct observation *sanitized_observe(struct sanitized_process *process, struct 
 
 void sanitized_cut_short(struct sanitized_process *process, const char *ending)
 {
-    process->observation->outcome = OUTCOME_CUT_SHORT;
+    process->observation->end = END_DIED;
     process->observation->ending = ending;
-    process->observation->checked_leaks = false;
+    process->observation->leak_check = LEAK_CHECK_UNSEEN;
     process->observation = NULL;
 }
 

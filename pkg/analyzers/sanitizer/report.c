@@ -239,10 +239,29 @@ static void place_undefined(struct sanitizer_report *report, const struct saniti
     record->key = hash_int(record->key, (uint64_t)report->headline.column);
 }
 
+/* GoogleTest names suites so if their children are meant to die. A parent's death shows by its
+ * case. */
+static bool is_in_death_test(const struct record *record)
+{
+    for (size_t i = 0; record->stack_count && i < record->traces[0].frames.count; i++) {
+        str function = str_of(record->traces[0].frames.items[i].function);
+
+        if (str_contains(function, S("DeathTest_")) && str_contains(function, S("_Test::TestBody")))
+            return true;
+    }
+    return false;
+}
+
 static uint64_t add_fault(struct sanitizer_report *report, struct sanitizer_log *log)
 {
-    struct occurrence occurrence = occurrence_of(report, log);
+    /* GoogleTest keeps a child's stderr to itself, so only a file of log_path has its report. */
+    if (report->headline.is_fatal && !source_test_at(log->out, report->record.line) &&
+        is_in_death_test(&report->record)) {
+        report->headline.fault = FAULT_CRASH;
+        report->observation->end = END_UNSEEN;
+    }
 
+    struct occurrence occurrence = occurrence_of(report, log);
     if (report->headline.fault == FAULT_ERROR && report->site) {
         uint64_t access = report_access_key(log, report->site, report->record.line);
 

@@ -1,5 +1,4 @@
 /* Reports of the sanitizers, of libFuzzer and of Go's race detector. */
-#include "analyzers/sanitizer/report_file.h"
 #include "analyzers/sanitizer/stream.h"
 
 /* How many lines of the program may come between two of a report. */
@@ -25,6 +24,14 @@ static const struct metric metrics[] = {
                         "Failures of a sanitizer's allocator, and libFuzzer's limits", UNIT_COUNT,
                         COMBINE_SUM, KIND_OOM},
     {0},
+};
+
+static const struct checker checker = {
+    .finds_errors = true,
+    .to_see_check = "build the tests with the sanitizer, and set LSAN_OPTIONS=log_threads=1, which "
+                    "shows its leak check when that finds nothing",
+    .to_outlive_report = "if it aborts at a leak report, put exitcode=0 beside abort_on_error=1 in "
+                         "ASAN_OPTIONS",
 };
 
 struct sanitizer_state {
@@ -87,6 +94,7 @@ static const char *const triggers[] = {"Sanitizer:",
                                        "Sanitizer's alloc",
                                        " byte(s) in ",
                                        "==ABORTING",
+                                       "==Processing thread ",
                                        "ASAN:DEADLY",
                                        ": runtime error: ",
                                        "WARNING: DATA RACE",
@@ -104,11 +112,10 @@ static const char *const triggers[] = {"Sanitizer:",
 const struct analyzer sanitizer_analyzer = {
     .tool = {"sanitizer", "Sanitizer",
              "ASan, LSan, MSan, HWASan, UBSan, TSan, libFuzzer and Go's races", metrics, settings,
-             .silent_when_healthy = true, .has_file_per_fault = true},
+             .silent_when_healthy = true, .checker = &checker},
     .triggers = triggers,
     .state_size = sizeof(struct sanitizer_state),
     .start = on_start,
     .line = on_line,
-    .inspect = report_file_inspect,
     .finish = on_finish,
 };

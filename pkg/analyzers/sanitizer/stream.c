@@ -105,6 +105,20 @@ static void open_check(struct sanitizer_stream *stream, int64_t pid, int64_t lin
     vec_push(&stream->overlap.processes, stream->check_id);
 }
 
+/* A helper process runs the check and names each thread. The first has the program's own PID. */
+static void read_check(struct sanitizer_stream *stream, const struct headline *check, int64_t line)
+{
+    if (check->pid == stream->tracer && check->thread != stream->traced)
+        return;
+    stream->tracer = check->pid;
+    stream->traced = check->thread;
+
+    struct observation *observation =
+        sanitized_observe(processes_get(&stream->processes, check->thread), stream->log, line);
+    observation->end = END_PASSED;
+    observation->leak_check = LEAK_CHECK_SEEN;
+}
+
 static void read_leak(struct sanitizer_stream *stream, const struct headline *headline,
                       int64_t line)
 {
@@ -246,6 +260,9 @@ static void read_headline(struct sanitizer_stream *stream, const struct headline
 
     stream->is_undefined_stack = false;
     switch (headline->type) {
+    case HEADLINE_CHECK:
+        read_check(stream, headline, line);
+        break;
     case HEADLINE_LEAKS:
         open_check(stream, headline->pid, line);
         break;
@@ -277,7 +294,7 @@ static void read_headline(struct sanitizer_stream *stream, const struct headline
         /* TSan's count has no PID, and may follow UBSan's lines alone. */
         process = process ? process : processes_find(&stream->processes, UNDEFINED_PID);
         if (process && process->observation)
-            process->observation->outcome = OUTCOME_FINISHED;
+            process->observation->end = END_PASSED;
         break;
     case HEADLINE_REFUSAL:
         read_refusal(stream, headline, line);
@@ -351,10 +368,12 @@ bool stream_read(struct sanitizer_stream *stream, const struct line *line)
     if (line->number > stream->last_line + 1)
         stream->overlap.next_frame = 0;
     stream->last_line = line->number;
-    if (line->triggers && headline_read(&headline, line))
+    if (line->triggers && headline_read(&headline, line)) {
         read_headline(stream, &headline, line->number);
-    else if ((stream->overlap.first_line || stream->aside.record.line) &&
-             printed_frame_read(&frame, line->text))
+        return headline.type != HEADLINE_CHECK;
+    }
+    if ((stream->overlap.first_line || stream->aside.record.line) &&
+        printed_frame_read(&frame, line->text))
         read_frame(stream, &frame);
     else
         return read_words(stream, line->text);

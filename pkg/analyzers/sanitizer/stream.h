@@ -15,6 +15,7 @@ struct sanitizer_stream {
 
     struct overlap overlap;
     int64_t check_id;
+    int64_t tracer, traced;          /* The PIDs of the last leak check that named its threads. */
     struct sanitizer_report current; /* A fault stays here until it is known to be fatal or not. */
     struct sanitizer_report aside;   /* UBSan's, or one of a line: they can stand amid another. */
     int64_t undefined_frames;        /* How many of its frames have come. */
@@ -29,7 +30,7 @@ struct sanitizer_stream {
     bool is_signal_explained;
 };
 
-/* Returns whether a sanitizer wrote the line. */
+/* Returns whether the line is a part of a report. */
 bool stream_read(struct sanitizer_stream *stream, const struct line *line);
 /* Leaves it empty. */
 void stream_end(struct sanitizer_stream *stream);
