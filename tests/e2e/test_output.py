@@ -47,7 +47,7 @@ def test_a_failed_write_is_status_2_and_leaves_nothing(memgate, formats):
 
 
 def test_a_workbook_whose_temporary_files_were_cut_is_refused(memgate):
-    """The limit is above the zipped workbook, but below its largest sheet, which is too large for memory."""
+    """The limit is above the zipped workbook, but below its largest sheet."""
     log = memgate.write("a.log", leak_report(**{f"function{n}": 8 for n in range(3000)}))
     size = (memgate.check(log).out / "report.xlsx").stat().st_size * 2
     outcome = memgate.check(log, "--format", "xlsx",
@@ -158,3 +158,13 @@ def test_show_spares_a_log_in_a_folder(memgate):
     log = memgate.write("logs/a.log", leak_report(parse=1))
     assert memgate.run("show", "logs", "-o", log).status == 2
     assert "Leak in parse" in memgate.run("show", "logs", "-o", "-").stdout
+
+
+def test_reports_need_no_temporary_folder(memgate):
+    """A container may have none that can be written to."""
+    temporary = memgate.folder / "tmp"
+    temporary.mkdir()
+    os.utime(temporary, (0, 0))
+    outcome = memgate.check(memgate.write("a.log", "fine\n"), env={"TMPDIR": str(temporary)})
+    assert (outcome.status, temporary.stat().st_mtime) == (0, 0)
+    assert not [path for path in outcome.out.iterdir() if not path.name.startswith(("re", "junit", "summary"))]

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <libxml/parser.h>
 
-#include "base/file.h"
 #include "base/pattern.h"
 
 enum { WIDEST_COLUMN = 70, LONGEST_CELL = 32000, PARAGRAPH_COLUMNS = 4, PARAGRAPH_WIDTH = 28 };
@@ -36,10 +35,12 @@ void xlsx_writer_open(struct xlsx_writer *writer, const char *path)
 {
     /* A fixed date keeps the bytes the same from run to run. */
     lxw_doc_properties properties = {.title = "memgate report", .created = 946684800};
-    lxw_workbook_options options = {.constant_memory = true,
-                                    .tmpdir = (char *)file_temporary_folder()};
+    /* Sheets wait beside the workbook, since a container may have no other folder to write to. */
+    char *folder = alloc_format("%.*s.", (int)(str_base_name(str_of(path)).ptr - path), path);
+    lxw_workbook_options options = {.constant_memory = true, .tmpdir = folder};
     lxw_workbook *workbook = alloc_checked(workbook_new_opt(path, &options));
 
+    free(folder);
     *writer = (struct xlsx_writer){workbook};
     workbook_set_properties(workbook, &properties);
     writer->styles[COLUMN_ID] = number_style(workbook, "0");
@@ -94,9 +95,15 @@ static bool is_intact(const char *path)
 
 bool xlsx_writer_close(struct xlsx_writer *writer, const char *path, struct error *err)
 {
-    errno = 0;
+    lxw_error status = LXW_ERROR_CREATING_XLSX_FILE;
 
-    lxw_error status = workbook_close(writer->workbook);
+    errno = 0;
+    /* workbook_close crashes if it could open no file for a sheet. */
+    if (writer->closed.count)
+        status = workbook_close(writer->workbook);
+    else
+        lxw_workbook_free(writer->workbook);
+
     /* A write that the library did not see fail has still set errno. */
     bool is_doubtful = errno != 0;
 
@@ -106,8 +113,7 @@ bool xlsx_writer_close(struct xlsx_writer *writer, const char *path, struct erro
         return error_set(err,
                          "the file cannot be created; see that its folder exists and is writable");
     return (!status && !writer->has_failed && (!is_doubtful || is_intact(path))) ||
-           error_set(err, "it came out damaged; make room on its disk and in %s",
-                     file_temporary_folder());
+           error_set(err, "it came out damaged; make room on its disk");
 }
 
 struct sheet sheet_open(struct xlsx_writer *writer, const char *name, const char *about)

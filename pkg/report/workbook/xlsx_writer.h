@@ -60,7 +60,7 @@ struct sheet_chart {
 };
 
 void xlsx_writer_open(struct xlsx_writer *writer, const char *path);
-/* The library does not notice a full temporary folder, so a doubtful file is read back. */
+/* The library does not notice a full disk, so a doubtful file is read back. */
 bool xlsx_writer_close(struct xlsx_writer *writer, const char *path, struct error *err);
 
 /* `about` may be NULL, and outlives the writer. */
