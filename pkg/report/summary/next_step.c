@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "report/summary/phrases.h"
 
-enum { LONGEST_NAME = 250, MOST_ENTRIES = 3 };
+enum { LONGEST_NAME = 250, LONGEST_COMMAND = 550, MOST_ENTRIES = 3 };
 
 static bool has_stacks(const struct subject *subject)
 {
@@ -86,44 +86,11 @@ static const struct source *log_of(const struct item *item)
     return item->listed ? item->listed->finding->places->source : item->check->figures[0]->source;
 }
 
-/* People paste the command into a shell, and the word comes from a log. */
-static void add_quoted(struct buf *out, const char *word, bool as_pattern)
-{
-    buf_add(out, as_pattern ? S("'^") : S("'"));
-    for (; *word; word++) {
-        if (as_pattern && strchr("\\^$.|?*+()[]{}", *word))
-            buf_add_char(out, '\\');
-        buf_add(out, *word == '\'' ? S("'\\''") : (str){word, 1});
-    }
-    buf_add(out, as_pattern ? S("$'") : S("'"));
-}
-
-/* These options take a regular expression, which would match longer names too. */
-static bool takes_pattern(const char *rerun)
-{
-    return str_ends(str_of(rerun), S(" -R")) || str_ends(str_of(rerun), S(" -run"));
-}
-
 static bool has_command(const struct item *item)
 {
     const struct subject *subject = subject_of(item);
 
-    return subject && subject->rerun && strlen(subject->name) <= LONGEST_NAME;
-}
-
-static void add_command(struct buf *out, const struct subject *subject)
-{
-    /* An option is one of the test's own program. */
-    if (*subject->rerun == '-') {
-        const char *program = subject->program;
-
-        program = !program && subject->process ? subject->process->program : program;
-        add_quoted(out, program ? program : "TEST_PROGRAM", false);
-        buf_add_char(out, ' ');
-    }
-    buf_add(out, str_of(subject->rerun));
-    buf_add(out, str_ends(str_of(subject->rerun), S("=")) ? S("") : S(" "));
-    add_quoted(out, subject->name, takes_pattern(subject->rerun));
+    return subject && subject->rerun && strlen(subject->rerun) <= LONGEST_COMMAND;
 }
 
 static bool can_accept(const struct item *item)
@@ -182,7 +149,7 @@ static void add_reproduction(struct steps *steps, const struct item *item, bool 
     struct buf text = {0};
 
     if (has_command(item)) {
-        add_command(&text, subject);
+        buf_add(&text, str_of(subject->rerun));
         add_step(steps, step, &text);
         return;
     }
