@@ -1,8 +1,5 @@
 #include "model/source.h"
 
-const char *const outcome_names[OUTCOME_COUNT] = {"unknown", "finished", "cut short"};
-const char *const breakdown_use_names[BREAKDOWN_USE_COUNT] = {"explains", "flame", "diff"};
-
 int64_t measures_sum(const struct measure *measures, size_t count, const struct metric *metric)
 {
     int64_t value = NUMBER_NONE;

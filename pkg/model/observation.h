@@ -11,9 +11,6 @@
 #include "model/cause.h"
 #include "model/test_try.h"
 
-enum outcome { OUTCOME_UNKNOWN, OUTCOME_FINISHED, OUTCOME_CUT_SHORT, OUTCOME_COUNT };
-extern const char *const outcome_names[OUTCOME_COUNT];
-
 struct measure {
     const struct metric *metric;
     int64_t value;
@@ -80,12 +77,6 @@ struct observation {
     int64_t last_us;         /* The latest time in its log, in microseconds since 1970; or 0. */
     bool is_outside_span;    /* Its log has no line within --since and --until. */
     const struct soak *soak; /* Or NULL. */
-    /* These four will go. */
-    enum outcome outcome;
-    bool looks_killed;  /* With OUTCOME_UNKNOWN: a kill would look the same. */
-    bool checked_leaks; /* Its leak check ran to the end, so that absent leaks are gone. */
-    /* Its tool prints nothing of a healthy run here, as under cargo-valgrind. */
-    bool is_silent_when_healthy;
     /* A rank, device or board, which is `missing` when a later run lacks it. A test is not. */
     bool is_expected_again;
     /* Tells those of one subject apart, as a node's folder does. With NULL, the log's name does. */

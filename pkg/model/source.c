@@ -41,6 +41,7 @@ static void drop_retracted(struct source *source)
             source->occurrences.items[kept++] = *occurrence;
     }
     source->occurrences.count = source->count_after_retracting = kept;
+    source->test_lines.given_occurrences = 0;
     map_release(&source->alike);
 }
 
@@ -52,47 +53,6 @@ void source_retract(struct source *source, const struct tool *tool, int64_t proc
     /* A process may check itself thousands of times. */
     if (source->occurrences.count > 2 * source->count_after_retracting + LEAST_TO_DROP)
         drop_retracted(source);
-}
-
-/* Keeps the old and the new fields alike while the readers move to the new ones. */
-static void bridge_try(struct test_try *test)
-{
-    static const enum ending endings[] = {ENDING_OPEN,     ENDING_PASSED, ENDING_SKIPPED,
-                                          ENDING_UNKNOWN,  ENDING_FAILED, ENDING_CRASHED,
-                                          ENDING_TIMED_OUT};
-    static const enum end ends[] = {END_DIED,       END_PASSED, END_FAILED,    END_SKIPPED,
-                                    END_NOT_PASSED, END_DIED,   END_TIMED_OUT, END_DIED};
-
-    if (test->end || test->output) {
-        test->ending = endings[test->end];
-        test->keeps_output = test->output == OUTPUT_WHOLE;
-        test->is_abridged = test->output != OUTPUT_WHOLE;
-        if (test->leak_check == LEAK_CHECK_OFF)
-            test->disabled_checker = test->checker, test->checker = NULL;
-        return;
-    }
-    test->end = test->may_hide_end ? END_UNSEEN : ends[test->ending];
-    test->output =
-        test->is_abridged || (test->is_case && !test->keeps_output) ? OUTPUT_ABSENT : OUTPUT_WHOLE;
-    test->leak_check = test->checker ? LEAK_CHECK_SEEN : LEAK_CHECK_UNSEEN;
-}
-
-static void bridge_observation(struct observation *seen)
-{
-    if (seen->end || seen->leak_check) {
-        seen->outcome = end_is_early(seen->end)     ? OUTCOME_CUT_SHORT
-                        : end_is_reached(seen->end) ? OUTCOME_FINISHED
-                                                    : OUTCOME_UNKNOWN;
-        seen->checked_leaks = seen->leak_check >= LEAK_CHECK_REPORTED;
-        return;
-    }
-    seen->end = seen->outcome == OUTCOME_CUT_SHORT  ? END_DIED
-                : seen->outcome == OUTCOME_FINISHED ? END_PASSED
-                                                    : END_UNSEEN;
-    if (seen->checked_leaks)
-        seen->leak_check = seen->is_silent_when_healthy || seen->tool->silent_when_healthy
-                               ? LEAK_CHECK_REPORTED
-                               : LEAK_CHECK_SEEN;
 }
 
 void source_end_building(struct source *source)
@@ -107,10 +67,6 @@ void source_end_building(struct source *source)
 
 void source_seal(struct source *source)
 {
-    VEC_EACH (struct test_try *const, test, &source->tests)
-        bridge_try(*test);
-    VEC_EACH (struct observation *const, observation, &source->observations)
-        bridge_observation(*observation);
     if (source->retracted.count)
         drop_retracted(source);
     VEC_EACH (const struct measure, measure, &source->measures)

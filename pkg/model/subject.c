@@ -1,5 +1,7 @@
 #include "model/subject.h"
 
+const char *const outcome_names[OUTCOME_COUNT] = {"unknown", "finished", "cut short"};
+
 const char *const check_status_names[CHECK_STATUS_COUNT] = {"pass", "warn", "fail", "error"};
 const char *const subject_change_names[SUBJECT_CHANGE_COUNT] = {"same", "added", "renamed"};
 

@@ -4,6 +4,9 @@
 
 #include "model/source.h"
 
+enum outcome { OUTCOME_UNKNOWN, OUTCOME_FINISHED, OUTCOME_CUT_SHORT, OUTCOME_COUNT };
+extern const char *const outcome_names[OUTCOME_COUNT];
+
 enum check_status { CHECK_PASS, CHECK_WARN, CHECK_FAIL, CHECK_ERROR, CHECK_STATUS_COUNT };
 extern const char *const check_status_names[CHECK_STATUS_COUNT];
 

@@ -1,9 +1,6 @@
 #include "base/hash.h"
 #include "model/source.h"
 
-const char *const ending_names[ENDING_COUNT] = {"open",    "passed",  "failed",    "skipped",
-                                                "unknown", "crashed", "timed out", "not started"};
-
 struct test_try *source_add_test(struct source *source, str name, bool is_case, int64_t line)
 {
     struct test_try *test = arena_new(&source->arena, struct test_try, 1);
@@ -76,6 +73,57 @@ void source_leave_test(struct source *source, const struct test_try *test, uint6
         set_test_of(lines, writer, is_shared ? NULL : test->process);
     }
     begin_span(lines, line + 1, test->process);
+}
+
+static const struct test_try *or_named(const struct test_try *held, const struct test_try *test)
+{
+    return held && held->name ? held : test;
+}
+
+static void give_spans(struct test_lines *lines, const struct test_try *test, int64_t first,
+                       int64_t last)
+{
+    VEC(struct test_span) later = {0};
+
+    while (lines->spans.count && vec_last(&lines->spans)->line >= first)
+        vec_push(&later, lines->spans.items[--lines->spans.count]);
+    begin_span(lines, first, test);
+    for (size_t i = later.count; i--;)
+        begin_span(lines, later.items[i].line, or_named(later.items[i].test, test));
+    vec_release(&later);
+    forget_writers(lines);
+    begin_span(lines, last + 1, NULL);
+}
+
+/* Each list is read from its end, back to what an earlier test has, so that the time stays linear.
+ */
+void source_give_earlier_lines(struct source *source, struct test_try *test, int64_t first,
+                               int64_t last)
+{
+    test->line = first;
+    for (size_t i = test->number - 1; i-- && source->tests.items[i]->line >= first;) {
+        struct test_try *inner = source->tests.items[i];
+
+        if (inner->is_case || !inner->name)
+            inner->process = or_named(inner->process, test);
+    }
+    for (size_t i = source->occurrences.count; i-- > source->test_lines.given_occurrences;) {
+        struct stored_occurrence *occurrence = &source->occurrences.items[i];
+
+        if (occurrence->line >= first)
+            occurrence->test = or_named(occurrence->test, test);
+    }
+    for (size_t i = source->observations.count;
+         i-- && source->observations.items[i]->line >= first;)
+        source->observations.items[i]->test = or_named(source->observations.items[i]->test, test);
+    VEC_EACH (struct problem, problem, &source->problems) {
+        if (problem->line >= first)
+            problem->test = or_named(problem->test, test);
+    }
+    source->test_lines.given_occurrences = source->occurrences.count;
+    /* A later occurrence must not join one that is now another test's. */
+    map_release(&source->alike);
+    give_spans(&source->test_lines, test, first, last);
 }
 
 void source_note_line(struct source *source, uint64_t writer, int64_t line)

@@ -19,19 +19,6 @@
 #include "base/vec.h"
 #include "model/evidence.h"
 
-enum ending {
-    ENDING_OPEN, /* It began, and the log never says that it ended. */
-    ENDING_PASSED,
-    ENDING_FAILED, /* It ran to its end, and failed. */
-    ENDING_SKIPPED,
-    ENDING_UNKNOWN, /* It failed, and this log does not say whether it ran to its end. */
-    ENDING_CRASHED,
-    ENDING_TIMED_OUT,
-    ENDING_NOT_STARTED, /* Its program is missing, or could not be run. */
-    ENDING_COUNT
-};
-extern const char *const ending_names[ENDING_COUNT];
-
 /* A command line, without what may be secret. Both are NULL if it is not known. */
 struct command_name {
     const char *program; /* The base name. */
@@ -49,8 +36,8 @@ static inline str command_program(const char *name)
 
 struct test_try {
     /*
-     * NULL for the process around cases that no outer runner names; only its ending matters. With
-     * ENDING_SKIPPED, that is a runner which found no test.
+     * NULL for the process around cases that no outer runner names; only its end matters. With
+     * END_SKIPPED, that is a runner which found no test.
      */
     const char *name;
     int64_t line;
@@ -78,35 +65,23 @@ struct test_try {
     const char *advice;
     /* What the runner's record, such as a command or a variable, says of `checker`. */
     enum leak_check_state leak_check;
-    /* From here to `command`, and `disabled_checker` and `awaits_leak_option`: these will go. */
-    enum ending ending;
-    bool looks_killed; /* With ENDING_UNKNOWN: it left no output, or ran for a round time. */
-    bool has_aborted;  /* With ENDING_CRASHED: by SIGABRT, and it did not say why. */
-    bool keeps_output; /* This log has its standard error even if it passed. */
-    bool is_abridged;  /* The runner left out a part of its output. */
-    /* This log would look the same after a time-out or a kill, so any other copy overrules it. */
-    bool may_hide_end;
-    bool shows_only_failure;     /* Had it passed, this log would not have it. */
     struct command_name command; /* The test's own, after any wrapper. */
     /* The analyzer that `leak_check` is of, or NULL. */
     const char *checker;
-    /* The analyzer whose leak check, by that record, was turned off; or NULL. */
-    const char *disabled_checker;
     /* The base name of the file that the checker's report went to, unless this log has it. */
     const char *report_file;
-    bool has_report;         /* This log repeats the text of that file. */
-    bool awaits_leak_option; /* While it is read: only --leak-check is lacking for `checker`. */
+    bool has_report; /* This log repeats the text of that file. */
     /* Of a case: its function as stacks show it, in at most two parts, "Suite_Name_Test::TestBody".
      */
     const char *function;
-    /* The words that, followed by its name, run it alone: "ctest -R". May be NULL. */
+    /* The command that runs it alone, quoted for a shell. May be NULL. */
     const char *rerun;
     uint32_t number; /* Its place among the source's tries, from 1. */
 };
 
 static inline bool test_is_empty_run(const struct test_try *test)
 {
-    return !test->name && test->ending == ENDING_SKIPPED;
+    return !test->name && test->end == END_SKIPPED;
 }
 
 /* For source_enter_test, in logs where a test has every line whatever prefix it has. */
@@ -121,7 +96,8 @@ struct test_span {
 struct test_lines {
     VEC(struct test_span) spans;
     VEC(const struct test_try *) entered;
-    struct map by_writer; /* Into `entered`. */
+    struct map by_writer;     /* Into `entered`. */
+    size_t given_occurrences; /* Those that source_give_earlier_lines has looked at. */
 };
 
 struct source;
@@ -136,6 +112,12 @@ void source_enter_test(struct source *source, struct test_try *test, uint64_t wr
 /* `line` is the test's last. After a case, the writer's lines belong to its process again. */
 void source_leave_test(struct source *source, const struct test_try *test, uint64_t writer,
                        int64_t line);
+/*
+ * For a runner that names a test after its output. All that was found in those lines, and that no
+ * named test has, becomes the test's. `last` is the line at hand.
+ */
+void source_give_earlier_lines(struct source *source, struct test_try *test, int64_t first,
+                               int64_t last);
 /* The test that the writer is in, or NULL. */
 const struct test_try *source_test_of(const struct source *source, uint64_t writer);
 /* The scan calls this for each line that it gives to an analyzer, if the source has tests. */

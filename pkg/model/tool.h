@@ -72,8 +72,6 @@ struct tool {
     const struct soak_terms *soak; /* Or NULL. */
     /* Output that the baseline had is `missing` when this run lacks it. */
     bool expected_again;
-    /* With an option such as log_path, it writes a file for each faulty process and no other. */
-    bool has_file_per_fault;
     /* What an observation's `steps` and `samples` count, and what one that is expected again is. */
     const char *step_noun, *sample_noun, *instance_noun;
     const char *subject_noun; /* "board", "node", "rank"; NULL for a program or a log. */

@@ -2,6 +2,9 @@
 #include "base/pattern.h"
 #include "runners/process.h"
 
+static const char checker_advice[] = "for `ctest -T memcheck`, put include(CTest) in the top "
+                                     "CMakeLists.txt, and install the checker";
+
 static bool says_no_tests(str text)
 {
     return str_ends(text, S("No tests were found!!!")) || str_eq(text, S("No tests defined.")) ||
@@ -13,7 +16,8 @@ static enum want on_line(void *state, const struct line *line, struct source *ou
 {
     (void)state;
     if (says_no_tests(line->text) && !process_at(out, line->number))
-        process_add_unnamed(out, END_SKIPPED, line->number);
+        process_add_unnamed(out, END_SKIPPED, line->number)->advice =
+            str_starts(line->text, S("Memory")) ? checker_advice : NULL;
     return WANT_TRIGGER;
 }
 
@@ -28,7 +32,7 @@ static void inspect(str head, struct source *out)
 
     if (is_tag ||
         (str_starts(head, S("Build started at ")) && str_contains(head, S("\nMain binary: "))))
-        process_add_unnamed(out, END_SKIPPED, 1);
+        process_add_unnamed(out, END_SKIPPED, 1)->advice = is_tag ? checker_advice : NULL;
 }
 
 const struct analyzer no_tests_analyzer = {

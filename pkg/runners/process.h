@@ -12,7 +12,7 @@ enum form {
     FORM_SESSION = 1, /* A program of many cases, with no runner around it. */
     FORM_CONSOLE,
     FORM_JUNIT,
-    FORM_RECORDS, /* CTest's Test.xml and Meson's JSON. */
+    FORM_RECORDS, /* Test.xml, Meson's JSON, test-suite.log. */
     FORM_TEXT_LOG,
     /* A folder may also hold the files of a run without the checker. */
     FORM_MEMCHECK_CONSOLE,

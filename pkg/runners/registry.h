@@ -11,10 +11,12 @@
     X(junit) \
     X(meson_json) \
     X(go_json) \
+    X(bazel) \
     X(ctest_log) \
     X(meson_log) \
     X(ctest_console) \
     X(meson_console) \
+    X(automake) \
     X(shell) \
     X(pytest) \
     X(cargo) \

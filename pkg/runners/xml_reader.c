@@ -10,7 +10,7 @@
 /* Meson writes this from version 1.1 on, and the byte itself before. */
 #define ESCAPE_IN_PYTHON S("\\x1b")
 
-enum { PIECE_BYTES = 1 << 16 };
+enum { PIECE_BYTES = 1 << 16, DEEPEST = 256 };
 
 str xml_root_of(str head)
 {
@@ -42,6 +42,11 @@ static void on_begin(void *context, const xmlChar *name, const xmlChar *prefix, 
     struct xml_reader *reader = context;
 
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
+    reader->stalled_bytes = 0;
+    if (++reader->depth > DEEPEST) {
+        xmlStopParser(reader->parser);
+        return;
+    }
     reader->line = xmlSAX2GetLineNumber(reader->parser);
     reader->text.len = 0;
     reader->begin(reader->context,
@@ -52,7 +57,10 @@ static void on_begin(void *context, const xmlChar *name, const xmlChar *prefix, 
 
 static void on_text(void *context, const xmlChar *text, int length)
 {
-    buf_add(&((struct xml_reader *)context)->text, (str){(const char *)text, (size_t)length});
+    struct xml_reader *reader = context;
+
+    reader->stalled_bytes = 0;
+    buf_add(&reader->text, (str){(const char *)text, (size_t)length});
 }
 
 static void restore_escapes(struct buf *to, str text, str spelling)
@@ -70,6 +78,7 @@ static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, co
     struct xml_reader *reader = context;
 
     (void)prefix, (void)uri;
+    reader->depth--;
     restore_escapes(&reader->restored, buf_str(&reader->text), ESCAPE_IN_XML);
     restore_escapes(&reader->text, buf_str(&reader->restored), ESCAPE_IN_PYTHON);
     reader->end(
@@ -93,14 +102,13 @@ static void start_parser(struct xml_reader *reader)
     pthread_once(&once, xmlInitParser);
     reader->parser = alloc_checked(xmlCreatePushParserCtxt(&handler, reader, NULL, 0, NULL));
     xmlCtxtUseOptions(reader->parser, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
-                                          XML_PARSE_NOENT | XML_PARSE_IGNORE_ENC);
+                                          XML_PARSE_NOENT | XML_PARSE_IGNORE_ENC | XML_PARSE_HUGE);
 }
 
-static void copy_without_controls(struct buf *to, str bytes)
+static void add_without_controls(struct buf *to, str bytes)
 {
     size_t start = 0;
 
-    to->len = 0;
     for (size_t i = 0; i < bytes.len; i++) {
         char c = bytes.ptr[i];
 
@@ -113,20 +121,41 @@ static void copy_without_controls(struct buf *to, str bytes)
     buf_add(to, str_skip(bytes, start));
 }
 
+static bool is_sound(const struct xml_reader *reader)
+{
+    return reader->parser->wellFormed && reader->depth <= DEEPEST;
+}
+
+static void parse_piece(struct xml_reader *reader)
+{
+    reader->stalled_bytes += reader->piece.len;
+    xmlParseChunk(reader->parser, reader->piece.ptr, (int)reader->piece.len, 0);
+    reader->piece.len = 0;
+}
+
+/*
+ * libxml2 searches an unfinished value from its start for each piece. So within a long one, pieces
+ * wait until they are as long as what it has of it, which keeps the time linear.
+ */
 void xml_reader_feed(struct xml_reader *reader, str bytes, struct source *out)
 {
+    enum { LONGEST_PIECE_BYTES = 1 << 28 };
+
     reader->out = out;
     if (!reader->parser)
         start_parser(reader);
-    for (; bytes.len && reader->parser->wellFormed; bytes = str_skip(bytes, PIECE_BYTES)) {
-        copy_without_controls(&reader->piece, str_head(bytes, PIECE_BYTES));
-        xmlParseChunk(reader->parser, reader->piece.ptr, (int)reader->piece.len, 0);
+    for (; bytes.len && is_sound(reader); bytes = str_skip(bytes, PIECE_BYTES)) {
+        add_without_controls(&reader->piece, str_head(bytes, PIECE_BYTES));
+        if (reader->piece.len >= MIN(reader->stalled_bytes, (size_t)LONGEST_PIECE_BYTES))
+            parse_piece(reader);
     }
 }
 
 void xml_reader_finish(struct xml_reader *reader, const char *what, struct source *out)
 {
-    if (!reader->parser->wellFormed) {
+    if (reader->piece.len && is_sound(reader))
+        parse_piece(reader);
+    if (!is_sound(reader)) {
         source_problem(out, PROBLEM_UNREADABLE, 0,
                        "%s is malformed, so tests may be lost; give the file as it was written",
                        what);

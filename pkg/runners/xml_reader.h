@@ -25,6 +25,8 @@ struct xml_reader {
     struct source *out;
     xmlParserCtxt *parser;
     int64_t line;
+    size_t depth;
+    size_t stalled_bytes; /* Parsed since the last callback. */
     struct buf piece, text, restored;
 };
 

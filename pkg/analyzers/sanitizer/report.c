@@ -11,7 +11,8 @@ enum finding_kind report_kind(const struct sanitizer_log *log, enum fault_class 
     return fault == FAULT_ERROR ? KIND_ERROR : fault == FAULT_OOM ? KIND_OOM : KIND_NOTE;
 }
 
-void report_begin(struct sanitizer_report *report, const struct headline *headline, int64_t line)
+void report_begin(struct sanitizer_report *report, const struct headline *headline,
+                  const struct test_try *test, int64_t line)
 {
     struct record *record = &report->record;
     str words = headline->words;
@@ -20,6 +21,8 @@ void report_begin(struct sanitizer_report *report, const struct headline *headli
     record->line = line;
     report->headline = *headline;
     report->site = 0;
+    report->test_key =
+        headline->type == HEADLINE_LEAK ? 0 : hash_str(0, str_of(test ? test->name : NULL));
     report->go_function.len = report->places.len = report->place_count = 0;
     if (headline->type == HEADLINE_LEAK) {
         buf_printf(&record->detail, "%s leak of %s in %s object%s.",
@@ -145,13 +148,6 @@ bool report_add_words(struct sanitizer_report *report, str text)
     return false;
 }
 
-uint64_t report_access_key(const struct sanitizer_log *log, uint64_t site, int64_t line)
-{
-    const struct test_try *test = record_test_process(log->out, line);
-
-    return hash_str(site, str_of(test ? test->name : NULL));
-}
-
 /* Whether this process has shown the same before. Timing decides how often a race is reported. */
 static bool is_repeat(struct sanitizer_report *report, struct sanitizer_log *log)
 {
@@ -213,6 +209,9 @@ static uint64_t add_leak(struct sanitizer_report *report, struct sanitizer_log *
     uint64_t fingerprint = record_report_again(record, occurrence, log->out);
     if (fingerprint)
         return fingerprint;
+    if (!report->headline.is_direct)
+        occurrence.cause.advice = "Only other leaked blocks point to this one, so mend the direct "
+                                  "leaks first. If there is none, break the cycle that they form.";
     if (report->place_count)
         record_open_stack(record, "Allocated at");
     for (str places = buf_str(&report->places); places.len;) {
@@ -263,7 +262,7 @@ static uint64_t add_fault(struct sanitizer_report *report, struct sanitizer_log 
 
     struct occurrence occurrence = occurrence_of(report, log);
     if (report->headline.fault == FAULT_ERROR && report->site) {
-        uint64_t access = report_access_key(log, report->site, report->record.line);
+        uint64_t access = hash_int(report->test_key, report->site);
 
         if (report->headline.type == HEADLINE_UNDEFINED)
             occurrence.superseded_by = access;

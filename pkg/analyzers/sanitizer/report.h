@@ -34,11 +34,13 @@ struct sanitizer_report {
     const char *next_title;
     int64_t process;
     struct observation *observation;
+    uint64_t test_key; /* With `site`, the key under which a fault supersedes UBSan's report. */
     uint64_t site; /* Where UBSan says that it happened, or else the first frame that has a line. */
 };
 
 enum finding_kind report_kind(const struct sanitizer_log *log, enum fault_class fault);
-void report_begin(struct sanitizer_report *report, const struct headline *headline, int64_t line);
+void report_begin(struct sanitizer_report *report, const struct headline *headline,
+                  const struct test_try *test, int64_t line);
 /* Whether UBSan's site is that of this first frame, which then has the better name for the file. */
 bool report_starts_at(struct sanitizer_report *report, const struct printed_frame *frame);
 void report_add_frame(struct sanitizer_report *report, struct printed_frame *frame);
@@ -51,8 +53,6 @@ uint64_t report_end(struct sanitizer_report *report, struct sanitizer_log *log);
 /* For leaks that a summary counts and no record shows. */
 void report_unlisted(struct sanitizer_report *report, struct amount amount, int64_t line,
                      struct sanitizer_log *log);
-/* The key under which a fault supersedes UBSan's report of the same access. */
-uint64_t report_access_key(const struct sanitizer_log *log, uint64_t site, int64_t line);
 void report_release(struct sanitizer_report *report);
 
 #endif

@@ -1,6 +1,7 @@
 #include "analyzers/sanitizer/stream.h"
 
 #include "analyzers/sanitizer/headline_read.h"
+#include "base/hash.h"
 
 /* UBSan prints no PID, so all its lines count as one process, which no PID can name. */
 #define UNDEFINED_PID INT64_MIN
@@ -20,8 +21,7 @@ static void supersede_last_access(struct sanitizer_stream *stream)
 
     if (stream->access_site && distance > 0 && distance < SAME_ACCESS_LINES &&
         (!fault->site || (stream->is_null_access && str_eq(buf_str(&fault->what), S("SEGV")))))
-        source_supersede(stream->log->out,
-                         report_access_key(stream->log, stream->access_site, stream->access_line));
+        source_supersede(stream->log->out, hash_int(fault->test_key, stream->access_site));
 }
 
 static void end_current(struct sanitizer_stream *stream)
@@ -45,7 +45,7 @@ static void begin_awaited_leak(struct sanitizer_stream *stream)
     struct overlap *overlap = &stream->overlap;
 
     end_current(stream);
-    report_begin(&stream->current, &overlap->awaited_leak, overlap->awaited_line);
+    report_begin(&stream->current, &overlap->awaited_leak, stream->test, overlap->awaited_line);
     stream->current.process = overlap->is_shared ? ++stream->log->last_id : stream->check_id;
     stream->current.observation = *vec_last(&overlap->observations);
     if (rechecks_are_many(&stream->checking->rechecks))
@@ -184,7 +184,7 @@ static void open_fault(struct sanitizer_stream *stream, struct headline fault, i
     if (fault.fault == FAULT_OOM && !has_end && sanitized_has_run_out(process, line))
         return;
     process->oom_line = fault.fault == FAULT_OOM ? line : 0;
-    report_begin(report, &fault, line);
+    report_begin(report, &fault, stream->test, line);
     report->observation = sanitized_observe(process, stream->log, line);
     report->process = process->id;
     if (fault.is_fatal)
@@ -227,7 +227,7 @@ static void read_undefined(struct sanitizer_stream *stream, const struct headlin
     struct sanitized_process *process = processes_get(&stream->processes, UNDEFINED_PID);
 
     report_end(report, stream->log);
-    report_begin(report, headline, line);
+    report_begin(report, headline, stream->test, line);
     report->observation = sanitized_observe(process, stream->log, line);
     report->process = process->id;
     if (headline->is_fatal)
