@@ -1,5 +1,7 @@
 #include "model/source.h"
 
+const char *const breakdown_use_names[BREAKDOWN_USE_COUNT] = {"explains", "flame", "diff"};
+
 int64_t measures_sum(const struct measure *measures, size_t count, const struct metric *metric)
 {
     int64_t value = NUMBER_NONE;
