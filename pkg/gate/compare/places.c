@@ -4,6 +4,9 @@
 
 #define PLACE_WORDS " from the "
 
+/* Further boards count with the worst, so that a farm of them stays a few figures. */
+enum { MOST_BOARD_PLACES = 20 };
+
 struct instance_measure {
     const struct subject_facts *subject;
     const struct observation *observation;
@@ -71,7 +74,7 @@ struct places places_of(const struct comparison *comparison)
         const struct observation *observation = list.items[i].observation;
 
         place = by_figure(&list.items[i], &list.items[i + 1]) ? 0 : place + 1;
-        if (!place)
+        if (!place || (observation->tool->soak && place > MOST_BOARD_PLACES))
             continue;
         map_put(&places.by_measure, (uintptr_t)measure, places.methods.count);
         vec_push(&places.methods,
