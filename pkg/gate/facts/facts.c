@@ -13,7 +13,8 @@ struct facts facts_gather(const struct run *run, const struct gate_terms *terms,
     boards_find(&facts);
     subjects_gather(&facts);
     entries_gather(&facts);
-    boards_join(&facts);
+    nights_join(&facts);
+    boards_index_silent_logs(&facts);
     subjects_sort(&facts);
     suppress_entries(&facts);
     kill_pairs_join(&facts);
@@ -35,5 +36,6 @@ void facts_release(struct facts *facts)
     map_release(&facts->case_by_function);
     map_release(&facts->test_by_command);
     map_release(&facts->longest_boots);
+    map_release(&facts->silent_logs);
     arena_release(&facts->scratch);
 }

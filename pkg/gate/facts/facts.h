@@ -97,6 +97,7 @@ struct facts {
     struct checkers checked_by;      /* Of all subjects together. */
 
     struct map subject_by_name, case_by_function, test_by_command; /* Into `subjects`. */
+    struct map silent_logs;
     struct map longest_boots; /* By the source of a board's log: the most samples in one boot. */
 };
 
@@ -109,8 +110,8 @@ void facts_release(struct facts *facts);
 struct subject_facts *facts_find_subject(const struct facts *facts,
                                          const struct subject_facts *process, const char *name);
 
-/* Whether the log would be that board's, if it held any of its output. */
-bool log_is_named_as_board(const struct log *log, const char *board);
+/* In a run with boards: a log without results that has this board's name; or NULL. */
+const struct log *facts_find_silent_log(const struct facts *facts, const char *board);
 
 static inline uint32_t facts_bit(const struct facts *facts, const struct tool *tool)
 {

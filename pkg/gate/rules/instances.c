@@ -7,11 +7,11 @@
 static const struct log *silent_log(const struct judgement *judgement,
                                     const struct subject_facts *subject, const char *name)
 {
+    if (name)
+        return facts_find_silent_log(judgement->facts, name);
     LOG_EACH (log, judgement->facts) {
-        if (name ? !log->source->skipped && log_is_named_as_board(log, name)
-                 : log->own == subject &&
-                       !extent_find(subject->extent,
-                                    log->board ? log->board : log->source->short_name))
+        if (log->own == subject &&
+            !extent_find(subject->extent, log->board ? log->board : log->source->short_name))
             return log;
     }
     return NULL;
@@ -116,7 +116,7 @@ static bool report_silent(struct judgement *judgement, const struct accepted_sub
         const struct log *log =
             now && extent_find(now->extent, name) ? NULL : silent_log(judgement, now, name);
 
-        if (!log || log->closing_part)
+        if (!log)
             continue;
         checks_add_problem(
             judgement,
