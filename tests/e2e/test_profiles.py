@@ -138,7 +138,7 @@ def test_a_cut_profile_has_no_end_but_is_held_to_a_limit(memgate):
 @pytest.mark.parametrize("console, status", [
     ("Killed\nheaptrack stats:\n", 3), ("Aborted (core dumped)\nHeaptrack finished! Now run\n", 3),
     ('/usr/bin/heaptrack: line 354: 812 Segmentation fault   LD_PRELOAD="$L" DUMP_HEAPTRACK_OUTPUT="$pipe"\n', 3),
-    ("Killed 3 workers\nheaptrack stats:\n", 0), ("Killed\n", 0)])
+    ("Killed 3 workers\nheaptrack stats:\n", 0), ("loading..Killed\nheaptrack stats:\n", 3)])
 def test_heaptracks_console_tells_a_kill(memgate, console, status):
     assert memgate.check_text(console).status == status
 

@@ -15,11 +15,6 @@ bool mark_take(str *line, str words);
 bool mark_find_outside_prose(str *line, str words);
 /* Whether a message at this place in the line goes on a sentence: "handler for Bus error". */
 bool mark_is_in_prose(str line, str message);
-/*
- * The signal that a shell names at the end of the line, as in "..Aborted (core dumped)", or 0. Its
- * words are common, so only text that looks unfinished may stand before them.
- */
-int mark_shell_signal(str line);
 /* Takes a shell's word for a signal from the start of *text. Gives its number, or 0. */
 int mark_take_signal(str *text);
 

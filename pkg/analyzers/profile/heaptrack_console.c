@@ -4,6 +4,8 @@
 #include "analyzers/common/mention.h"
 #include "base/pattern.h"
 
+enum { LONGEST_SIGNAL_NAME = 32 };
+
 static int64_t signal_at(const struct line *line)
 {
     str text = str_trim(line->text);
@@ -14,8 +16,18 @@ static int64_t signal_at(const struct line *line)
         return mention_only(line->text, text) ? 0 : mark_take_signal(&text);
     if (!mark_find(&text, S("heaptrack stats:")) && !mark_find(&text, S("Heaptrack finished!")))
         return 0;
-    /* dash prints the word alone, just before the statistics or just after them. */
-    return mark_shell_signal(str_trim(line->previous(line)));
+    /* dash prints the word just before the statistics or just after them, behind any open line. */
+    text = str_trim(line->previous(line));
+    str_take_suffix(&text, S(" (core dumped)"));
+    for (text = str_skip(text, text.len - MIN(text.len, LONGEST_SIGNAL_NAME)); text.len;
+         text = str_skip(text, 1)) {
+        str rest = text;
+        int signal = mark_take_signal(&rest);
+
+        if (signal && !rest.len)
+            return signal;
+    }
+    return 0;
 }
 
 void heaptrack_console_read(const struct profile_context *context, const struct line *line)
