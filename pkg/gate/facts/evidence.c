@@ -238,6 +238,12 @@ static void read_log(struct statements *all, const struct log *log)
             {log->closing_part && log->closing_part != log ? END_PASSED : END_UNSEEN, OUTPUT_WHOLE},
             {log->source},
             .has_report = log->is_report_file});
+    /* Format version 1 kept only which tools a log held. */
+    for (size_t i = 0; log->source->is_of_version_1 && i < log->source->tools.count; i++) {
+        if (log->source->tools.items[i]->checker)
+            vec_last(&all->list)->evidence.checked_by.leaks[LEAK_CHECK_REPORTED] |=
+                facts_bit(facts, log->source->tools.items[i]);
+    }
     VEC_EACH (struct test_try *const, test, &log->source->tests) {
         if ((*test)->name && try_is_current(log, *test))
             add_try(all, log, *test);
@@ -321,6 +327,8 @@ static void decide(const struct statement *first, const struct statement *end)
         if (end_is_reached(run->evidence.end))
             subject->lost_reports |= run->claimed_checkers & ~run->evidence.checked_by.errors;
         subject->runs += run->evidence.end != END_SKIPPED;
+        subject->checked_runs +=
+            evidence_leak_checkers(&run->evidence) && !end_is_early(run->evidence.end);
         worst = worst_first(run, worst) < 0 ? run : worst;
     }
     subject->evidence = worst->evidence;

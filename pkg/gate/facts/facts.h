@@ -29,8 +29,9 @@ struct subject_facts {
     /* The end and the output of its worst run, and the checks of all. */
     struct evidence evidence;
     struct end_word word;
-    int64_t runs;     /* The jobs that ran a test, or the logs that have the name. */
-    bool has_problem; /* A reader found its log damaged, or wanting. */
+    int64_t runs;         /* The jobs that ran a test, or the logs that have the name. */
+    int64_t checked_runs; /* Those that came to a leak check, and did not die. */
+    bool has_problem;     /* A reader found its log damaged, or wanting. */
     /* By a runner's record these checked it, but their reports are not among the logs. */
     uint32_t lost_reports;
     /* Of the programs that a test executed: those with and without a leak check. */

@@ -34,6 +34,7 @@ static void show_subject(struct judgement *judgement, const struct subject_facts
         .noun = noun_of(facts),
         .is_test = facts->naming == NAMED_BY_RUNNER,
         .evidence = facts->evidence,
+        .more_alike = facts->naming == NAMED_BY_LOG ? MAX(facts->runs - 1, 0) : 0,
         .has_problem = facts->has_problem,
         .outcome = outcome_of(facts->evidence.end),
         .ending = has_word ? subject_ending(facts) : NULL,

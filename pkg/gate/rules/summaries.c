@@ -119,11 +119,12 @@ static void check_coverage(struct judgement *judgement)
         if (!subject->is_listed || subject_was_skipped(subject))
             continue;
         count->all += runs;
-        if (!evidence_leak_checkers(&match_of(judgement->comparison, subject)->standing.now) ||
-            end_is_early(subject->evidence.end))
-            continue;
-        *(evidence_leak_checkers(&subject->evidence) ? &count->checked : &count->assumed) += runs;
-        count->noun = judgement->subjects[subject->index].noun;
+        count->checked += MIN(subject->checked_runs, runs);
+        count->assumed +=
+            !evidence_leak_checkers(&subject->evidence) &&
+            evidence_leak_checkers(&match_of(judgement->comparison, subject)->standing.now);
+        count->noun =
+            subject->checked_runs ? judgement->subjects[subject->index].noun : count->noun;
     }
 
     struct count count = counts[counts[1].checked > 0];
