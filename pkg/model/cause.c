@@ -24,8 +24,8 @@ static uint64_t hash_frames(uint64_t hash, struct stack stack)
 
 uint64_t cause_hash(const struct cause *cause)
 {
-    uint64_t hash =
-        hash_frame(hash_quickly(cause->fingerprint, str_of(cause->title)), &cause->blame);
+    uint64_t hash = hash_frame(
+        hash_quickly(cause->fingerprint + cause->is_indirect, str_of(cause->title)), &cause->blame);
 
     for (size_t i = 0; i < cause->stack_count; i++)
         hash = hash_frames(hash_quickly(hash, str_of(cause->stacks[i].title)), cause->stacks[i]);
@@ -40,7 +40,8 @@ uint64_t cause_identity(const struct cause *kept)
         (uintptr_t)blame->function, (uintptr_t)blame->file,
         (uintptr_t)blame->module,   (uint64_t)blame->line};
 
-    return hash_quickly(kept->fingerprint, (str){(const char *)parts, sizeof parts});
+    return hash_quickly(kept->fingerprint + kept->is_indirect,
+                        (str){(const char *)parts, sizeof parts});
 }
 
 static const char *keep_name(struct cause_pool *pool, const char *name)

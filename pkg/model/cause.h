@@ -52,6 +52,7 @@ struct cause {
      * finding's path of them.
      */
     struct stack callers;
+    bool is_indirect;  /* A leak that only another leaked block points to. */
     bool is_stack_cut; /* It ends before the start of its program or thread. */
     /* What the fingerprint holds besides frames: the tool, the kind and the sort of error. */
     uint64_t sort;

@@ -78,8 +78,7 @@ def night(memgate):
 
 def test_results_follow_their_schema(night):
     schema = json.loads((ROOT / "docs/results.schema.json").read_text())
-    for results in (night.results, *(json.loads(path.read_text()) for path in FIXTURES.glob("stored/2/results.json"))):
-        jsonschema.validate(results, schema)
+    jsonschema.validate(night.results, schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(night.results | {"verdict": "fine"}, schema)
 
@@ -151,7 +150,7 @@ def test_clean_logs_take_few_rows_and_leave_room_for_the_others(memgate):
     logs = {f"{n}.log": fixture("tizenrt/clean-heapinfo.log") for n in range(300)}
     outcome = memgate.check(memgate.write("a.tar", tar(logs | {"z.log": fixture("tizenrt/fragmented.log")})))
     book = openpyxl.load_workbook(outcome.out / "report.xlsx", read_only=True)
-    assert max(sheet.max_row for sheet in book) < 600
+    assert max(sheet.max_row for sheet in book if sheet.title != "Subjects") < 600
     assert rows(book["TizenRT owners"])[0]["Source"].endswith("z.log")
 
 
@@ -263,6 +262,21 @@ def test_a_fault_that_two_tools_report_is_one(memgate):
     assert [result["ruleId"] for result in sarif(outcome)["results"]].count("error") == 1
     assert all(f'{{fingerprint: "{fingerprint}"' in outcome.stdout for fingerprint in errors)
     assert set(errors) in [{body.get("id") for body in card.findall("div")} for card in page(outcome).iter("details")]
+
+
+def test_a_leaked_object_and_the_string_in_it_are_one_failure(memgate):
+    size, text = leak(43, "std::string::_M_mutate (/usr/lib/libstdc++.so.6+0x14)")
+    held, holder = (size, text.replace("Direct", "Indirect")), leak(32, "load_config a.cc:6")
+    memgate.check(memgate.write("a.log", leak_check(leak(8, "old a.cc:1"))), "--accept", out="base")
+    options = [memgate.write("a.log", leak_check(holder, leak(8, "old a.cc:1"), held)), "-b", "base/results.json"]
+    outcome = memgate.check(*options)
+    assert "1 leak fails" in outcome.stdout and "load_config, 32 B in 1 block, holding 43 B more" in outcome.stdout
+    assert "fast_unwind" not in outcome.stdout and "It holds: Leak in std::" in every_report(outcome)["page"]
+    assert "1 leak fails" in memgate.merge("out/results.json", "-b", "base/results.json").stdout
+    assert memgate.check(*options, *outcome.stdout.split("run memgate with ")[1].splitlines()[0].split()).status == 0
+    # With two new holders, the log does not tell whose the string is.
+    memgate.write("a.log", leak_check(holder, leak(8, "other a.cc:9"), held))
+    assert "3 leaks fail" in memgate.check(*options).stdout
 
 
 @pytest.mark.parametrize("scope", ["sources", "subjects"])

@@ -181,6 +181,7 @@ static struct occurrence occurrence_of(const struct sanitizer_report *report,
         .adds = {{&metrics[SANITIZER_LEAKED_BYTES], headline->amount.bytes}},
         .observation = report->observation};
 
+    occurrence.cause.is_indirect = headline->type == HEADLINE_LEAK && !headline->is_direct;
     if (headline->type == HEADLINE_LEAK)
         return occurrence;
 

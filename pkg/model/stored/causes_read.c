@@ -85,6 +85,7 @@ bool causes_take_cause(void *context, const struct json *object)
             listed.metrics[listed.metric_count++] = decode_metric(context, item->text);
     }
     listed.cause.callers = causes_stack(reader, json_member(object, "callers"));
+    listed.cause.is_indirect = decode_flag(json_member(object, "indirect"));
     listed.cause.is_stack_cut = decode_flag(json_member(object, "stack_cut"));
     listed.cause.stacks = stacks.items;
     listed.cause.stack_count = stacks.count;

@@ -125,6 +125,7 @@ static void put_cause(struct source_writer *writer, const struct stored_occurren
     encode_cause_name(json, cause);
     encode_cause_top(json, cause);
     json_put_some_whole(json, "callers", stack_number(writer->stacks, &cause->callers));
+    json_put_some_flag(json, "indirect", cause->is_indirect);
     json_put_some_flag(json, "stack_cut", cause->is_stack_cut);
     json_put_some_flag(json, "coarse", cause->is_coarse);
     json_put_some_text(json, "advice", cause->advice);

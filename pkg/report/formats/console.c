@@ -170,8 +170,10 @@ static void put_finding(struct console *console, const struct item *item, bool i
     item_add_sighting(&sighting, console->summary->run, listed, blame->file);
 
     bool has_sighting = sighting.len;
-    for (const struct listed_finding *twin = listed; twin; twin = twin->twin)
-        buf_printf(&sighting, " [%s]", phrase_fingerprint(twin->finding).text);
+    for (const struct listed_finding *twin = listed; twin; twin = twin->twin) {
+        if (!twin->is_held)
+            buf_printf(&sighting, " [%s]", phrase_fingerprint(twin->finding).text);
+    }
     if (blame->file)
         checkout_add_location(console->summary->checkout, blame, text);
     else if (finding->place_count)
@@ -316,7 +318,7 @@ static void add_finding_in_full(struct buf *out, const struct run *run,
 
     buf_printf(out, "%s[%s] %s: ", out->len ? "\n" : "",
                finding_kind_names[listed->finding->cause->kind], listed->title);
-    phrase_amount(out, listed->finding);
+    item_add_amount(out, listed);
     buf_add_char(out, '\n');
     item_add_evidence(&lines, run, &item, most_frames);
     if (next_step_advice(&item))

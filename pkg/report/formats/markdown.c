@@ -162,7 +162,7 @@ static void put_finding(struct markdown *markdown, const struct listed_finding *
         put_quoted(markdown, phrase_fingerprint(twin->finding).text);
     }
     put(markdown, " | ", NULL);
-    phrase_amount(&markdown->text, finding);
+    item_add_amount(&markdown->text, listed);
     item_add_since(&markdown->text, markdown->summary->run, finding, ", ");
     put_code(markdown, &finding->cause->blame);
     put(markdown, " | ", NULL);

@@ -19,6 +19,8 @@ static void put_where(struct page *page, const struct listed_finding *listed)
     item_add_origin(text, page->summary, listed);
     buf_add(text, text->len ? S(" · ") : S(""));
     for (const struct listed_finding *twin = listed; twin; twin = twin->twin) {
+        if (twin->is_held)
+            continue;
         buf_add(text, twin == listed ? S("") : S(" and "));
         buf_add(text, str_of(twin->finding->cause->tool->title));
     }
@@ -40,7 +42,7 @@ static void put_heading(struct page *page, const struct listed_finding *listed)
     page_tag(page, item_tone(&item));
     phrase_shortened(&html->text, listed->title, LONGEST_NAME);
     markup_leaf(html, "span", "title", " ");
-    phrase_amount(&html->text, listed->finding);
+    item_add_amount(&html->text, listed);
     markup_leaf(html, "span", "amount", " ");
     put_where(page, listed);
     markup_close(html);
@@ -200,7 +202,10 @@ static void put_body(struct page *page, const struct listed_finding *listed, boo
     markup_open(html, "div", "body");
     markup_attribute(html, "id", fingerprint.text);
     if (is_twin) {
-        buf_printf(&html->text, "%s reports it too: ", finding->cause->tool->title);
+        if (listed->is_held)
+            buf_add(&html->text, S("It holds: "));
+        else
+            buf_printf(&html->text, "%s reports it too: ", finding->cause->tool->title);
         markup_leaf(html, "h3", NULL, listed->title);
     }
     if (finding->remark)

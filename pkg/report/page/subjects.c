@@ -1,4 +1,5 @@
 /* The table of subjects: how each ended, how its main figures changed, and its findings. */
+#include <limits.h>
 #include <math.h>
 
 #include "report/page/sections.h"
@@ -15,7 +16,7 @@ struct columns {
     bool has_several_metrics, has_baseline, has_history, has_findings;
 };
 
-/* Those that a rule judges or that grew, and else the subject's first peak. */
+/* Those that a rule judges or that grew, and else the subject's main peak. */
 static bool has_row(const struct subject_figure *figure)
 {
     return figure->limit != NUMBER_NONE || figure->status ||
@@ -29,15 +30,25 @@ static size_t next_row(const struct subject *subject, size_t index)
     return index;
 }
 
+/* A peak with a verb is what its tool is about. */
 static size_t first_row(const struct subject *subject)
 {
-    size_t index = next_row(subject, 0);
+    size_t best = next_row(subject, 0);
+    int best_rank = best < subject->figure_count ? INT_MAX : 0;
 
-    for (size_t i = 0; index == subject->figure_count && i < subject->figure_count; i++) {
-        if (metric_is_peak(subject->figures[i].metric))
-            return i;
+    for (size_t i = 0; i < subject->figure_count; i++) {
+        const struct subject_figure *figure = &subject->figures[i];
+        const struct metric *metric = figure->metric;
+        int rank = metric_is_peak(metric) && figure->value
+                       ? 1 + (metric->combine == COMBINE_MAX) + 2 * (metric->verb != NULL)
+                       : 0;
+
+        if (rank > best_rank) {
+            best = i;
+            best_rank = rank;
+        }
     }
-    return index;
+    return best;
 }
 
 static struct columns choose_columns(const struct summary *summary)
@@ -169,7 +180,7 @@ static void put_name(struct page *page, const struct subject *subject,
 
     page_open_cell(page, strlen(subject->name) <= SHORT_NAME && !subject->former_name ? "code short"
                                                                                       : "code");
-    phrase_shortened(&html->text, subject->name, LONGEST_NAME);
+    phrase_shortened(&html->text, figure ? item_owner_of(figure) : subject->name, LONGEST_NAME);
     page_card_link(page, figure);
     markup_put(html);
     if (subject->change != SUBJECT_SAME) {

@@ -29,7 +29,7 @@ static void put_finding(struct page *page, const struct listed_finding *listed)
     item_add_origin(&html->text, page->summary, listed);
     buf_add(&html->text, html->text.len ? S(" · ") : S(""));
     if (!listed->cause_count)
-        phrase_amount(&html->text, listed->finding);
+        item_add_amount(&html->text, listed);
     for (size_t i = 0; i < MIN(listed->cause_count, MOST_CAUSES); i++) {
         buf_add(&html->text, i ? S("; ") : S(""));
         item_add_cause(&html->text, listed, i);

@@ -48,7 +48,9 @@ int64_t change_worst_bytes(const struct subject_figure *figure)
     const struct change changes[] = {change_from_baseline(figure), change_over_history(figure)};
     int64_t worst = 0;
 
-    for (size_t i = 0; figure->metric->unit == UNIT_BYTES && i < COUNT_OF(changes); i++) {
+    /* A soak's usual variation is no growth against the baseline. */
+    for (size_t i = figure->is_usual; figure->metric->unit == UNIT_BYTES && i < COUNT_OF(changes);
+         i++) {
         if (figure->status || change_is_notable(figure->metric, changes[i]))
             worst = MAX(worst, loss_of(figure->metric, changes[i]));
     }

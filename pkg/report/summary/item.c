@@ -54,6 +54,14 @@ void item_add_label(struct buf *out, const struct item *item)
         buf_add(out, str_of(labels[item->kind]));
 }
 
+const char *item_owner_of(const struct subject_figure *figure)
+{
+    return strchr(figure->subject->name, '#') && figure->subject->naming == NAMED_BY_LOG &&
+                   figure->source
+               ? figure->source->short_name
+               : figure->subject->name;
+}
+
 bool item_needs_method(const struct subject_figure *figure)
 {
     size_t count = 0;
@@ -63,36 +71,12 @@ bool item_needs_method(const struct subject_figure *figure)
     return count > 1 && figure->method;
 }
 
-bool item_is_unchecked(const struct summary *summary, const struct run_metric *figures)
-{
-    return figures->metric == metric_total_of(KIND_LEAK) && !figures->value &&
-           !summary->leak_checks;
-}
-
-void item_add_total(struct buf *out, const struct summary *summary,
-                    const struct run_metric *figures)
-{
-    if (item_is_unchecked(summary, figures))
-        buf_add(out, S("not checked"));
-    else
-        phrase_value(out, figures->metric, figures->value,
-                     metric_is_unproven(summary->run, figures->metric));
-}
-
-void item_add_total_change(struct buf *out, const struct summary *summary,
-                           const struct run_metric *figures)
-{
-    if (!item_is_unchecked(summary, figures))
-        phrase_change(out, figures->metric, figures->value, figures->accepted,
-                      metric_is_unproven(summary->run, figures->metric));
-}
-
 void item_add_figure(struct buf *out, const struct subject_figure *figure, bool by_growth)
 {
     const struct metric *metric = figure->metric;
     bool is_unproven = subject_figure_is_unproven(figure);
 
-    phrase_shortened(out, figure->subject->name, LONGEST_NAME);
+    phrase_shortened(out, item_owner_of(figure), LONGEST_NAME);
     if (item_needs_method(figure))
         buf_printf(out, " (%s)", figure->method);
     if (metric->verb && !is_unproven)
@@ -154,6 +138,18 @@ static void add_problem(struct buf *out, const struct problem *problem)
     buf_add(out, message);
 }
 
+void item_add_amount(struct buf *out, const struct listed_finding *listed)
+{
+    int64_t held_bytes = 0;
+
+    phrase_amount(out, listed->finding);
+    /* What follows another tool's twin is that one's. */
+    for (listed = listed->twin; listed && listed->is_held; listed = listed->twin)
+        held_bytes = number_add(held_bytes, listed->finding->total.bytes);
+    if (held_bytes)
+        buf_printf(out, ", holding %s more", units_bytes(held_bytes).text);
+}
+
 static void add_note(struct buf *out, const struct listed_finding *listed)
 {
     const struct cause *cause = listed->finding->cause;
@@ -174,7 +170,7 @@ void item_add_text(struct buf *out, const struct item *item)
     } else if (item->listed) {
         phrase_shortened(out, item->listed->title, LONGEST_TITLE);
         buf_add(out, S(", "));
-        phrase_amount(out, item->listed->finding);
+        item_add_amount(out, item->listed);
     } else if (item->problem) {
         add_problem(out, item->problem);
     } else {
@@ -347,8 +343,11 @@ static void add_finding_evidence(struct buf *out, const struct listed_finding *l
     }
     add_line(out, S("Gate: "), listed->finding->remark);
     for (const struct listed_finding *twin = listed->twin; twin; twin = twin->twin) {
-        buf_printf(out, "Also reported by %s: %s\n", twin->finding->cause->tool->title,
-                   twin->title);
+        if (twin->is_held)
+            buf_printf(out, "It holds: %s\n", twin->title);
+        else
+            buf_printf(out, "Also reported by %s: %s\n", twin->finding->cause->tool->title,
+                       twin->title);
         add_places(out, twin->finding);
     }
 }

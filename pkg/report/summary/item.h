@@ -19,6 +19,8 @@ const char *item_noun(enum item_kind kind);
 size_t item_most_shown(enum item_kind kind);
 /* "Limit", "New leak", "Problem". */
 void item_add_label(struct buf *out, const struct item *item);
+/* As phrase_amount, with what the leaked blocks hold. */
+void item_add_amount(struct buf *out, const struct listed_finding *listed);
 /* One line: a message, or a finding's title and size. */
 void item_add_text(struct buf *out, const struct item *item);
 /* "csv_import", "csv_import and 3 more". */
@@ -53,6 +55,8 @@ void item_add_total(struct buf *out, const struct summary *summary,
                     const struct run_metric *figures);
 void item_add_total_change(struct buf *out, const struct summary *summary,
                            const struct run_metric *figures);
+/* Its subject's name, but "board5.log" where logs count together as "board#.log". */
+const char *item_owner_of(const struct subject_figure *figure);
 /* Whether only its method tells it from another figure of its subject. */
 bool item_needs_method(const struct subject_figure *figure);
 /* "csv_import peaks at 20 MiB, +8 MiB (+67%) against 12 MiB"; or else against its limit. */

@@ -53,6 +53,7 @@ static void list_findings(struct summary *summary)
             vec_push(&summary->findings, listed);
         }
     }
+    held_leaks_join(summary);
     titles_join_twins(summary);
     titles_tell_apart(summary);
     VEC_EACH (const struct listed_finding, listed, &summary->findings) {

@@ -19,8 +19,12 @@ struct listed_cause {
 struct listed_finding {
     const struct finding *finding;
     const char *title; /* Its cause's, with the caller or subject if that does not tell it apart. */
-    /* The same fault as another tool reports it, or NULL. A twin is not listed itself. */
+    /*
+     * The same fault as another tool reports it, or a leak that this one holds; or NULL. A twin is
+     * not listed itself.
+     */
     struct listed_finding *twin;
+    bool is_held;                      /* A twin of the second sort. */
     bool is_over_budget;               /* A rule judges it, and that rule failed. */
     size_t subject_count;              /* Of the distinct subjects among its places. */
     const struct listed_cause *causes; /* The largest first. None unless there are several. */

@@ -138,11 +138,11 @@ static bool is_worth_a_row(const struct subject_figure *figure)
     return figure->value || figure->accepted > 0 || figure->limit != NUMBER_NONE;
 }
 
-static void put_subject(struct sheet *sheet, const struct listed_subject *listed)
+static void put_subject(struct sheet *sheet, const struct listed_subject *listed, const char *name)
 {
     const struct subject *subject = listed->subject;
 
-    sheet_put_text(sheet, subject->name);
+    sheet_put_text(sheet, name);
     phrase_outcome(&sheet->text, subject);
     sheet_put(sheet, cell_text(buf_cstr(&sheet->text)),
               subject->outcome == OUTCOME_CUT_SHORT ? STYLE_DOUBTFUL : COLUMN_TEXT);
@@ -176,7 +176,7 @@ void sheets_add_subjects(struct xlsx_writer *writer, const struct summary *summa
         for (size_t i = 0; i < listed->subject->figure_count; i++) {
             if (!is_worth_a_row(&listed->subject->figures[i]))
                 continue;
-            put_subject(&sheet, listed);
+            put_subject(&sheet, listed, item_owner_of(&listed->subject->figures[i]));
             put_figure(&sheet, summary->run, &listed->subject->figures[i]);
             sheet_end_row(&sheet);
         }
@@ -185,7 +185,7 @@ void sheets_add_subjects(struct xlsx_writer *writer, const struct summary *summa
         if (sheet.row > MOST_QUIET_ROWS && is_quiet(listed)) {
             left_out++;
         } else {
-            put_subject(&sheet, listed);
+            put_subject(&sheet, listed, listed->subject->name);
             sheet_end_row(&sheet);
         }
     }
