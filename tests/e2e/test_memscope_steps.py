@@ -220,11 +220,13 @@ def test_what_a_site_allocates_in_one_step_only_is_a_note(memgate, steps, work, 
     outcome = check(memgate, Job().train(steps, together(leaking(GIB, "adam", when=lambda step: step == 4), *work)))
     assert outcome.titles == titles and outcome.metrics["memscope.leaked_bytes"] >= GIB
     assert titles or list(outcome.statuses) == ["PTA blocks allocated once in adam"]
+    assert titles or outcome.metrics["memscope.growth_bytes_per_step"] == 0
 
 
-def test_a_cache_that_is_renewed_late_is_no_leak(memgate):
+@pytest.mark.parametrize("steps", [(1, 9), (1, 3, 5)])
+def test_a_cache_that_is_renewed_is_no_leak(memgate, steps):
     renew = replacing(lambda step: step * MIB, "rotary_cache")
-    assert check(memgate, Job().train(12, lambda job: job.step in (1, 9) and renew(job))).status == 0
+    assert check(memgate, Job().train(12, lambda job: job.step in steps and renew(job))).status == 0
 
 
 def test_the_chart_of_steps_comes_before_the_blocks_and_has_no_activations(memgate):

@@ -134,9 +134,10 @@ def test_one_ranks_peak_does_not_hide_behind_anothers(memgate):
 @pytest.mark.parametrize("after, problems", [
     ({"a": later(0).train(20), "b": later(1).train(19)}, []),
     ({"a": later(0).train(20)}, ["missing"]),
+    ({"a": later(0).train(20), "b": Recording(1).train(20)}, ["missing"]),
     ({"a": later(0).train(20), "b": later(1).train(5)}, ["missing"]),
     ({"a": later(0).train(20), "b": later(1, marker=None).train(20)}, ["missing"]),
-], ids=["a step less", "absent", "few steps", "no steps"])
+], ids=["a step less", "absent", "stale", "few steps", "no steps"])
 def test_each_device_must_come_again(memgate, after, problems):
     before = {"a": Recording(0).train(20), "b": Recording(1).train(20)}
     assert sorted(set(against(memgate, before, after).problems)) == problems

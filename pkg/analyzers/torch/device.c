@@ -71,8 +71,7 @@ static void observe(struct device_scope *scope, size_t number)
     struct source *out = scope->analysis->out;
     struct observation *observation =
         source_observe(out, scope->analysis->tool, (int64_t)number + 1);
-    int64_t rank = rank_in(str_of(out->name)),
-            growth = use_meter_growth(&replay->meter, NUMBER_NONE);
+    int64_t rank = rank_in(str_of(out->name));
     const char *program =
         rank == NUMBER_NONE ? "PyTorch" : source_format(out, "rank %" PRId64, rank);
 
@@ -89,11 +88,6 @@ static void observe(struct device_scope *scope, size_t number)
     observation_measure(observation, &torch_metrics[TORCH_STEPS],
                         (int64_t)replay->meter.completed.count);
     observation_measure(observation, &torch_metrics[TORCH_OOMS], 0);
-    if (replay->steps.could_flag) {
-        observation->samples = (int64_t)replay->meter.completed.count;
-        observation_measure(observation, &torch_metrics[TORCH_GROWTH], growth);
-        observation_measure(observation, &torch_metrics[TORCH_LEAKED], 0);
-    }
     scope->observation = observation;
 }
 
@@ -222,7 +216,7 @@ static void add_held(struct device_scope *scope, const struct held_memory *held)
 
 static void report_steps(struct device_scope *scope)
 {
-    struct leak_search search = {&scope->replay.steps, scope->name};
+    struct leak_search search = {&scope->replay.steps, &scope->replay.meter, scope->name};
     struct table *table =
         source_table(scope->analysis->out, &step_table, scope->observation->command.name);
 
@@ -230,7 +224,11 @@ static void report_steps(struct device_scope *scope)
     leak_search_finish(&search);
     VEC_EACH (const struct held_memory, held, &search.held)
         add_held(scope, held);
-    use_meter_add_rows(&scope->replay.meter, search.growth_step, table);
+    scope->observation->samples = (int64_t)search.meter->completed.count;
+    observation_measure(scope->observation, &torch_metrics[TORCH_GROWTH],
+                        use_meter_growth(search.meter, NUMBER_NONE));
+    observation_measure(scope->observation, &torch_metrics[TORCH_LEAKED], 0);
+    use_meter_add_rows(search.meter, search.growth_step, table);
     leak_search_release(&search);
 }
 

@@ -93,7 +93,7 @@ static void add_to_balance(struct map *balances, const struct lasting_block *las
         map_put(balances, key, balance + (size_t)change);
 }
 
-/* An origin that frees as many blocks of the warm-up in a step as it keeps only renews a cache. */
+/* An origin that frees as many lasting blocks in a step as it keeps only renews a cache. */
 static void spare_replacements(struct leak_search *search)
 {
     const size_t even = SIZE_MAX / 2;
@@ -105,7 +105,7 @@ static void spare_replacements(struct leak_search *search)
     }
     VEC_EACH (const struct lasting_block, lasting, &search->blocks) {
         add_to_balance(&balances, lasting, lasting->birth, 1);
-        if (!lasting->birth->is_judged)
+        if (lasting->block.origin && !outlived_steps(search, &lasting->block))
             add_to_balance(&balances, lasting, lasting->death, -1);
     }
     VEC_EACH (struct lasting_block, lasting, &search->blocks) {
@@ -177,6 +177,14 @@ static void hold_group(struct leak_search *search, const struct flagged_group *g
         search->growth_step = first->birth->step;
 }
 
+static void note_allocated_once(struct leak_search *search, struct lasting_block *lasting)
+{
+    struct step_usage *step = &search->meter->completed.items[lasting->birth->ended];
+
+    lasting->fate = FATE_ALLOCATED_ONCE;
+    step->once_bytes = number_add(step->once_bytes, lasting->block.bytes);
+}
+
 static void find_flagged(struct leak_search *search)
 {
     struct flagged_groups groups = {0};
@@ -193,7 +201,7 @@ static void find_flagged(struct leak_search *search)
     VEC_EACH (struct lasting_block, lasting, &search->blocks) {
         if (lasting->fate == FATE_LEAK && group_of(&groups, lasting)->losses.steps == 1 &&
             last_begun(search) - lasting->birth->begun >= FLAT_STEPS)
-            lasting->fate = FATE_ALLOCATED_ONCE;
+            note_allocated_once(search, lasting);
     }
     VEC_EACH (const struct flagged_group, group, &groups.list)
         hold_group(search, group);

@@ -2,13 +2,13 @@
  * The leaks of one allocator of a training job, by two rules: blocks that outlive their step, and
  * use that keeps rising though each block is freed, as that of a growing tensor.
  *
- * Start from {steps, device_name}, call leak_search_add for each block and then leak_search_finish,
- * and make a finding of each item of `held`.
+ * Start from {steps, meter, device_name}, call leak_search_add for each block and then
+ * leak_search_finish, and make a finding of each item of `held`.
  */
 #ifndef MEMGATE_ANALYZERS_COMMON_STEPS_LEAKS_H
 #define MEMGATE_ANALYZERS_COMMON_STEPS_LEAKS_H
 
-#include "analyzers/common/steps/steps.h"
+#include "analyzers/common/steps/usage.h"
 #include "base/arena.h"
 #include "base/map.h"
 #include "base/trend.h"
@@ -23,7 +23,7 @@ struct step_block {
     bool may_flag;        /* Otherwise it counts only for use that keeps rising. */
     bool is_explained;    /* By another finding, so that it does not count for that. */
     int64_t bytes;
-    uint64_t origin; /* Blocks of one origin make one finding. Below 2 to the 63rd. */
+    uint64_t origin; /* Blocks of one origin make one finding. Below 2^63, and 0 if unknown. */
     uint64_t stack;  /* A hash, or 0. Like blocks have the same or, without one, the same size. */
 };
 
@@ -51,6 +51,7 @@ struct held_memory {
 
 struct leak_search {
     const struct steps *steps;
+    struct use_meter *meter; /* Finished. It is told what was allocated only once. */
     const char *device_name; /* "device 0" or "the host". */
     /* Those that were live at a step's end, by ID, less those of the warm-up that outlived all. */
     VEC(struct lasting_block) blocks;

@@ -51,13 +51,17 @@ void use_meter_release(struct use_meter *meter)
 
 int64_t use_meter_growth(const struct use_meter *meter, int64_t first_step)
 {
-    VEC_EACH (const struct step_usage, first, &meter->completed) {
-        const struct step_usage *last = vec_last(&meter->completed);
+    int64_t start = NUMBER_NONE, steps = 0;
 
-        if (first->is_judged && first->step >= first_step && first->start != NUMBER_NONE)
-            return (last->end - first->start) / (last - first + 1);
+    VEC_EACH (const struct step_usage, step, &meter->completed) {
+        if (start == NUMBER_NONE && step->is_judged && step->step >= first_step)
+            start = step->start;
+        if (start != NUMBER_NONE) {
+            start = number_add(start, step->once_bytes);
+            steps++;
+        }
     }
-    return NUMBER_NONE;
+    return steps ? (vec_last(&meter->completed)->end - start) / steps : NUMBER_NONE;
 }
 
 struct cell step_usage_gap(const struct step_usage *step)

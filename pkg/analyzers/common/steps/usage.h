@@ -9,6 +9,7 @@
 struct step_usage {
     int64_t step, start, end, least, most;
     bool is_judged;
+    int64_t once_bytes; /* State that was allocated in this step only, which is no growth. */
 };
 
 struct use_meter {

@@ -130,14 +130,14 @@ static void report_host_without_steps(const struct pool_usage *usage,
 
 /* Returns the step with which the first leak starts that goes on to the end, or NUMBER_NONE. */
 static int64_t report_leaks(struct dump_analysis *dump, struct device_analysis *device,
-                            const struct pool_scope *scope)
+                            struct use_meter *meter, const struct pool_scope *scope)
 {
     if (scope->pool->kind == POOL_HAL && device->has_marks &&
         marks_report(&dump->mark_tables, device->marks, scope))
         return NUMBER_NONE;
 
     int64_t step = pool_leaks_report(
-        device->has_growing_pool || device->steps.judged < FEWEST_STEPS_FOR_SEGMENTS, scope);
+        meter, device->has_growing_pool || device->steps.judged < FEWEST_STEPS_FOR_SEGMENTS, scope);
     device->has_growing_pool |= pool_is_of_framework(scope->pool->kind) && step != NUMBER_NONE;
     return step;
 }
@@ -173,7 +173,8 @@ static void judge_pool(struct process_analysis *analysis, struct device_analysis
         is_judged && !analysis->lacks_frees ? LEAK_CHECK_SEEN : LEAK_CHECK_UNSEEN;
     pool_tables_start(&dump->pool_tables, &usage.meter, &scope);
     pool_tables_add(&dump->pool_tables, &usage.meter,
-                    analysis->lacks_frees ? NUMBER_NONE : report_leaks(dump, device, &scope),
+                    analysis->lacks_frees ? NUMBER_NONE
+                                          : report_leaks(dump, device, &usage.meter, &scope),
                     &scope);
     if (is_host_file)
         report_host_without_steps(&usage, &scope);

@@ -104,9 +104,10 @@ static void add_blocks(struct leak_search *search, bool spares_segments,
     }
 }
 
-int64_t pool_leaks_report(bool spares_segments, const struct pool_scope *scope)
+int64_t pool_leaks_report(struct use_meter *meter, bool spares_segments,
+                          const struct pool_scope *scope)
 {
-    struct leak_search search = {scope->steps, scope->device_name};
+    struct leak_search search = {scope->steps, meter, scope->device_name};
 
     add_blocks(&search, spares_segments, scope);
     leak_search_finish(&search);
