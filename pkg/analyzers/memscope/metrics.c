@@ -10,7 +10,7 @@ const struct metric memscope_metrics[MEMSCOPE_METRIC_COUNT + 1] = {
                           UNIT_BYTES, COMBINE_SUM, KIND_LEAK, "leaks"},
     [MEMSCOPE_GROWTH] = {"memscope.growth_bytes_per_step",
                          "Mean rise of a pool's use over the judged steps", UNIT_BYTES, COMBINE_MAX,
-                         .verb = "grows each step by"},
+                         .verb = "grows each step by", .is_rate = true},
     [MEMSCOPE_PEAK_USED] = {"memscope.peak_used_bytes", "Highest use of a framework's pool",
                             UNIT_BYTES, COMBINE_MAX, .verb = "peaks at"},
     [MEMSCOPE_PEAK_RESERVED] = {"memscope.peak_reserved_bytes",
