@@ -139,7 +139,8 @@ struct leak_rate trend_loss_rate(const struct losses *losses, int64_t last_chanc
 
 int64_t trend_events_noise(int64_t total, int64_t events)
 {
-    double share = events > 0 ? MIN(NOISE_IN_STANDARD_ERRORS / sqrt((double)events), 0.49) : 0;
+    /* Two deviations of the difference of two such counts. More would hide a steady leak's rise. */
+    double share = events > 0 ? MIN(2 * sqrt(2 / (double)events), 0.9) : 0;
 
     return (int64_t)((double)total * share);
 }

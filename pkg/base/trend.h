@@ -60,8 +60,7 @@ struct leak_rate trend_with_rate(const struct losses *losses, int64_t bytes_per_
 
 /*
  * For a total, or a rate, that is made of so many events whose times are not known: how much higher
- * it can be in another run by chance. Less than half of it, so that half as much again is never
- * chance.
+ * it can be in another run by chance. Less than itself, so that twice as much is never chance.
  */
 int64_t trend_events_noise(int64_t total, int64_t events);
 

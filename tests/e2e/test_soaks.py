@@ -53,14 +53,15 @@ def dated(log, time):
 
 
 def board_night(chance, evening, level, rounds, gain=0, leak_every=1, new_leak=False):
-    """Use varies by 15 KB, as TizenRT's allocator does under a busy load. Each round loses a known block."""
+    """Use varies by 15 KB, as TizenRT's allocator does under a busy load. Each round loses a known
+    block, too small for the rule on growth."""
     texts, blocks, peak = [boot(55) * chance.randint(1, 3)], [], 0
     for number in range(rounds):
-        blocks += [(0xe001031, chance.choice((208, 208, 208, 224)))] * leak_every
+        blocks += [(0xe001031, chance.choice((48, 48, 48, 64)))] * leak_every
         used = int(chance.gauss(level, 15000)) + gain * number + sum(size for _, size in blocks)
         peak = max(peak, used, int(chance.gauss(level + 30000, 12000)))
         texts.append("TASH>>heapinfo\n" + heap([(1, "wifi", used)], total=1 << 21, peak=peak, table=False))
-    blocks += [(0xe001017, 96)] * new_leak
+    blocks += [(0xe001017, 256)] * new_leak
     texts.append(mem_leak(blocks))
     times = [evening + timedelta(minutes=13 * number) for number in range(len(texts))]
     return [(time, dated(text, time)) for time, text in zip(times, texts)]
@@ -68,7 +69,8 @@ def board_night(chance, evening, level, rounds, gain=0, leak_every=1, new_leak=F
 
 def boards(chance, evening, rounds=0, more=0, days_late=0, **faults):
     """The faults are the smaller board's. On some nights the logs are split at midnight."""
-    usual, is_split, logs = chance.choice((30, 34, 36, 36, 40, 60)), chance.random() < 0.3, {}
+    usual = 36 if evening == FIRST_EVENING else chance.choice((30, 34, 36, 36, 40, 60))
+    is_split, logs = chance.random() < 0.3, {}
     small = board_night(chance, evening - timedelta(days=days_late), 340000 + more, rounds or usual, **faults)
     for name, night in (("rtl8721", small), ("rtl8730", board_night(chance, evening, 640000, usual))):
         for time, text in night:
@@ -79,14 +81,14 @@ def boards(chance, evening, rounds=0, more=0, days_late=0, **faults):
 
 def test_a_hundred_nights_of_busy_boards(memgate):
     memgate.write("memgate.yml", BOARD_RULES)
-    bench = Bench(memgate, lambda chance, evening, **faults: boards(
-        chance, evening, **faults | ({"rounds": 36} if evening == FIRST_EVENING else {})))
+    bench = Bench(memgate, boards)
     outcomes = bench.play_healthy_nights()
     assert sum("Grew" in outcome.stdout for outcome in outcomes) <= MOST_FALSE_ALARMS
-    for fault, status in [({"gain": 2500}, 1), ({"leak_every": 2}, 1), ({"new_leak": True}, 1), ({"more": 250000}, 1),
-                          ({"rounds": 12}, 3), ({"days_late": 2}, 3)] * 4:
+    for fault, words in [({"gain": 2500}, "grows within a boot"), ({"leak_every": 2}, "Grown leak"),
+                         ({"new_leak": True}, "New leak"), ({"more": 250000}, "peaks at"),
+                         ({"rounds": 24}, "has 24 heapinfo results"), ({"days_late": 2}, "is stale")] * 4:
         outcome = bench.play(keep=False, **fault)
-        assert outcome.status == status and "rtl8721" in outcome.stdout, fault
+        assert outcome.status and "rtl8721" in outcome.stdout and words in outcome.stdout, fault
 
 
 def leaking(results, *sizes):
@@ -95,8 +97,8 @@ def leaking(results, *sizes):
 
 @pytest.mark.parametrize("before, after, status", [
     (leaking(10, *[208] * 10), leaking(30, *[224] * 30), "known"),
-    (leaking(10, *[208] * 10), leaking(10, *[208] * 14), "known"),
-    (leaking(10, *[208] * 10), leaking(10, *[208] * 15), "grown"),
+    (leaking(10, *[208] * 36), leaking(10, *[208] * 52), "known"),
+    (leaking(10, *[208] * 36), leaking(10, *[208] * 53), "grown"),
     (leaking(10, *[208] * 10), leaking(30, *[208] * 60), "grown"),
     (leaking(10, *[208] * 900), leaking(8, *[208] * 900), "known"),
     (leaking(10, *[208] * 900), leaking(10, *[208] * 1100), "grown"),
@@ -106,7 +108,7 @@ def leaking(results, *sizes):
     (leaking(0, 208), leaking(0, 224), "known"),
     (leaking(0, 224), leaking(0, 208), "known"),
     (leaking(0, 208), leaking(0, 240), "new"),
-], ids=["longer", "chance", "half as fast again", "longer and faster", "at the start", "many blocks", "more boots",
+], ids=["longer", "chance", "beyond chance", "longer and faster", "at the start", "many blocks", "more boots",
         "once", "no soak", "rounded up", "rounded down", "another size"])
 def test_a_known_leak_is_compared_by_its_rate(memgate, before, after, status):
     assert against(memgate, before, after).findings[0]["status"] == status

@@ -95,8 +95,8 @@ static void more_events_have_less_noise(void **state)
 {
     (void)state;
     assert_int_equal(trend_events_noise(1, 1), 0);
-    assert_int_equal(trend_events_noise(1000, 10), 490);
-    assert_int_equal(trend_events_noise(1000, 10000), 42);
+    assert_int_equal(trend_events_noise(1000, 2), 900);
+    assert_int_equal(trend_events_noise(1000, 10000), 28);
     assert_int_equal(trend_events_noise(1000, 0), 0);
 }
 
