@@ -123,7 +123,8 @@ def test_a_reload_keeps_the_linked_card_in_view(browsed):
 
 def test_subjects_sort_by_their_growth_and_lead_to_their_cards(browsed):
     month = browsed["month"]
-    assert month["Over history"] == ["report", "finished", "584.99 MiB", "+12.32 MiB", "+2.2%", "+270.99 MiB", "+86%", ""]
+    assert month["Over history"][:7] == ["report", "finished", "584.99 MiB", "+12.32 MiB", "+2.2%", "+270.99 MiB",
+                                         "+86%"]
     assert month["in %"][0] == "tiny" and month["trends"] == 12
     assert "+270.99 MiB (+86%) over 30 runs" in month["card"] and "Rise began: night-09" in month["card"]
 

@@ -61,7 +61,8 @@ class Outcome:
         self.console = process.stdout.decode()
         # With the summary's wrapped lines joined again, so that a test can look for a sentence.
         start = self.console.find("memgate: ") if {"check", "merge", "run"} & set(process.args[1:2]) else -1
-        self.stdout = self.console if start < 0 else self.console[:start] + self.console[start:].replace("\n      ", " ")
+        start = len(self.console) if start < 0 else start
+        self.stdout = self.console[:start] + self.console[start:].replace("\n      ", " ")
         self.stderr = process.stderr.decode()
         self.out = out
         assert self.status in (0, 1, 2, 3), self.stderr

@@ -80,8 +80,8 @@ static void put_change(struct sheet *sheet, const struct metric *metric, struct 
 /* In block characters, which every spreadsheet shows. Each stands for the worst of a few runs. */
 static void add_small_trend(struct buf *out, const struct subject_figure *figure)
 {
-    enum { MOST_BLOCKS = 20 };
-    static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    enum { MOST_BLOCKS = 20, TALLEST = 7 };
+    static const char *const blocks[TALLEST + 1] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     struct heights heights = change_heights(figure);
     size_t count = heights.count, width = MIN(count, MOST_BLOCKS);
 
@@ -90,9 +90,7 @@ static void add_small_trend(struct buf *out, const struct subject_figure *figure
 
         for (size_t i = block * count / width; i < (block + 1) * count / width; i++)
             height = fmax(height, heights.list[i]);
-        buf_add(
-            out,
-            str_of(isnan(height) ? "·" : blocks[lround(height * (double)(COUNT_OF(blocks) - 1))]));
+        buf_add(out, str_of(isnan(height) ? "·" : blocks[lround(height * TALLEST)]));
     }
 }
 
