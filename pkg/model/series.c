@@ -119,7 +119,8 @@ static size_t largest_climb(const double *fitted, size_t count, double least, do
     double most_added = 0;
 
     for (size_t i = 1; i < count; i++) {
-        if (start ? fitted[i] <= fitted[start - 1] + noise : fitted[i] <= fitted[i - 1]) {
+        if (start ? fitted[i] < fitted[i - 1] && fitted[i] <= fitted[start - 1] + noise
+                  : fitted[i] <= fitted[i - 1]) {
             start = 0;
             continue;
         }

@@ -82,6 +82,7 @@ struct shape {
     size_t nights, start, accepted_night;
     double step, slope, noise;
     double old_step; /* On night 4. */
+    size_t slack;    /* Noise hides the first nights of a slow creep, so it may be this far off. */
 };
 
 /* Each chain also gains 16 bytes on its second night. */
@@ -100,8 +101,9 @@ static int count_right(struct shape shape)
                 value += shape.step + shape.slope * (double)(night - shape.start + 1);
             values[night - 1] = (int64_t)(value + shape.noise * normal(&seed));
         }
-        right +=
-            night_of(&heap, values, shape.nights, values[shape.accepted_night - 1]) == shape.start;
+
+        size_t night = night_of(&heap, values, shape.nights, values[shape.accepted_night - 1]);
+        right += MAX(night, shape.start) - MIN(night, shape.start) <= shape.slack;
     }
     return right;
 }
@@ -117,6 +119,9 @@ static void noisy_chains_name_the_right_night_95_times_in_100(void **state)
         {15, 9, 1, .step = 400e3, .noise = 40e3},
         {15, 15, 1, .step = 400e3, .noise = 40e3},
         {60, 25, 56, .slope = 60e3, .noise = 12e3},
+        {56, 17, 1, .slope = 12e3, .noise = 40e3, .slack = 7},
+        {60, 12, 50, .slope = 12e3, .noise = 40e3, .slack = 7},
+        {40, 21, 1, .slope = 20e3, .noise = 20e3, .slack = 2},
         {30, NO_NIGHT, 1, .noise = 12e3},
     };
 
