@@ -20,7 +20,7 @@ LIBRARIES = libarchive libzstd liblzma liblz4 libxml-2.0 yajl libpcre2-8 yaml-0.
 once = $(eval $1 := $2)$($1)
 LIBRARY_CFLAGS = $(call once,LIBRARY_CFLAGS,$(patsubst -I%,-isystem %,\
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))) $(if $(filter 1,$(ISAL)),-DMEMGATE_ISAL))
-LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lxlsxwriter -lbz2 -lm
+LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lxlsxwriter -lbz2 -lsupc++ -lm
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-missing-field-initializers $(if $(WERROR),-Werror)
@@ -30,10 +30,10 @@ SOURCE_FLAGS = -std=c17 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ipkg $(LIBRARY_CFL
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -pthread $(SANITIZER_FLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(SANITIZER_FLAGS) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 
-PKG_SOURCES := $(sort $(shell find pkg -name '*.c'))
+PKG_SOURCES := $(sort $(shell find pkg -name '*.c' ! -path '*/preload/*'))
 CMD_SOURCES := $(sort $(wildcard cmd/memgate/*.c))
 TEMPLATES := $(sort $(shell find templates -type f ! -name embed.sh))
-PKG_OBJECTS := $(PKG_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/templates.o
+PKG_OBJECTS := $(PKG_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/templates.o $(BUILD)/libraries.o
 CMD_OBJECTS := $(CMD_SOURCES:%.c=$(BUILD)/%.o)
 
 .PHONY: all objects clean demo deps FORCE
@@ -53,7 +53,7 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	@$(COMPILE) -MMD -MP -c -o $@ $<
 
 $(BUILD)/templates.o: $(TEMPLATES) templates/embed.sh $(BUILD)/flags
-	@templates/embed.sh $(TEMPLATES) | $(COMPILE) -x c -c -o $@ -
+	@templates/embed.sh base/template.h template_text templates $(TEMPLATES) | $(COMPILE) -x c -c -o $@ -
 
 # Changes only when the flags do, and then rebuilds everything. Waits for goals that install.
 $(BUILD)/flags: FORCE | $(filter deps clients-deps,$(MAKECMDGOALS))
@@ -76,6 +76,7 @@ deps:
 demo: $(BUILD)/memgate
 	@fixtures/demo.sh $(abspath $<) $(BUILD)/demo
 
+include pkg/record/record.mk
 include cmd/memgate/dist/dist.mk
 include tests/tests.mk
 include tests/clients/clients.mk

@@ -6,6 +6,7 @@
 
 enum status { STATUS_PASS, STATUS_FAIL, STATUS_ERROR, STATUS_INCOMPLETE };
 
+enum status command_run(const struct options *options);
 enum status command_check(const struct options *options);
 enum status command_show(const struct options *options);
 enum status command_merge(const struct options *options);

@@ -3,6 +3,11 @@
 static const struct {
     const char *operands, *purpose, *examples;
 } pages[COMMAND_COUNT] = {
+    [COMMAND_RUN] = {"[options] -- COMMAND...",
+                     "Run tests, record their leaks and peaks, and judge them",
+                     "  memgate run -- ctest --test-dir build -j4\n"
+                     "  memgate run --baseline memgate-baseline.json -- make check\n"
+                     "  memgate run --no-checker -- pytest\n"},
     [COMMAND_CHECK] = {"[options] PATH...", "Scan logs, judge them, and write the reports",
                        "  memgate check nightly.tar.gz logs/ --max leaks.bytes=1MiB --out report/\n"
                        "  memgate check logs/ --accept --write-baseline memgate-baseline.json\n"
@@ -34,7 +39,8 @@ void help_overview(struct buf *out)
                    "Usage: memgate COMMAND [options] ...\n\nCommands:\n"));
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         buf_printf(out, "  %-9s%s\n", command_names[i], pages[i].purpose);
-    buf_printf(out, "\nExamples:\n%s", pages[COMMAND_CHECK].examples);
+    buf_printf(out, "\nExamples:\n  memgate run -- ctest --test-dir build\n%s",
+               pages[COMMAND_CHECK].examples);
     buf_add(out, S("\nExit status: 0 pass, 1 fail, 2 bad usage or a failed write, 3 incomplete.\n"
                    "See also: memgate COMMAND --help, memgate --version, man memgate\n"));
 }

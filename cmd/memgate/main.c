@@ -9,10 +9,10 @@
 #include "terminal.h"
 
 static enum status (*const commands[COMMAND_COUNT])(const struct options *) = {
-    [COMMAND_CHECK] = command_check,     [COMMAND_SHOW] = command_show,
-    [COMMAND_MERGE] = command_merge,     [COMMAND_DIFF] = command_diff,
-    [COMMAND_INIT] = command_init,       [COMMAND_CI] = command_ci,
-    [COMMAND_METRICS] = command_metrics,
+    [COMMAND_RUN] = command_run,   [COMMAND_CHECK] = command_check,
+    [COMMAND_SHOW] = command_show, [COMMAND_MERGE] = command_merge,
+    [COMMAND_DIFF] = command_diff, [COMMAND_INIT] = command_init,
+    [COMMAND_CI] = command_ci,     [COMMAND_METRICS] = command_metrics,
 };
 
 static void prepare_process(void)
@@ -36,7 +36,7 @@ static enum status run_command(enum command command, int argc, char **argv)
     enum status status;
 
     if (!options_parse(&options, command, argc, argv, &err)) {
-        if ((command == COMMAND_CHECK || command == COMMAND_MERGE) &&
+        if ((command == COMMAND_RUN || command == COMMAND_CHECK || command == COMMAND_MERGE) &&
             !options_value(&options, OPTION_HELP))
             output_discard(&options);
         status = terminal_fail(&err);

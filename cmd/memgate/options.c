@@ -6,7 +6,8 @@
 #include "report/reporter.h"
 
 enum {
-    CHECK = 1 << COMMAND_CHECK,
+    RUN = 1 << COMMAND_RUN,
+    CHECK = 1 << COMMAND_CHECK | RUN,
     SHOW = 1 << COMMAND_SHOW,
     MERGE = 1 << COMMAND_MERGE,
     DIFF = 1 << COMMAND_DIFF,
@@ -17,8 +18,8 @@ enum {
     FIRST_LONG_CODE = 256,
 };
 
-const char *const command_names[COMMAND_COUNT] = {"check", "show", "merge",  "diff",
-                                                  "init",  "ci",   "metrics"};
+const char *const command_names[COMMAND_COUNT] = {"run",  "check", "show", "merge",
+                                                  "diff", "init",  "ci",   "metrics"};
 
 static const struct spec {
     const char *name;
@@ -28,6 +29,10 @@ static const struct spec {
     char letter;
     bool repeats;
 } specs[OPTION_COUNT] = {
+    [OPTION_NO_CHECKER] = {"--no-checker", NULL, "record only ends and resident peaks", RUN},
+    [OPTION_PROGRAMS] = {"--programs", "GLOB", "check these programs too; with !GLOB, not these",
+                         RUN, .repeats = true},
+    [OPTION_LOGS] = {"--logs", "DIR", "folder for the record (default: memgate-logs)", RUN},
     [OPTION_OUT] = {"--out", "DIR", "folder for the reports (default: memgate-report)",
                     CHECK | MERGE, 'o'},
     [OPTION_FORMAT] = {"--format", "LIST", "by default all of", CHECK | MERGE, .repeats = true},
@@ -76,7 +81,7 @@ static const struct spec {
     [OPTION_SYMBOLS] = {"--symbols", "ELF[@ADDRESS]",
                         "turn code addresses into functions and lines", CHECK | SHOW | DIFF,
                         .repeats = true},
-    [OPTION_SHARD] = {"--shard", "I/N", "take the I-th of N shares of the files", CHECK},
+    [OPTION_SHARD] = {"--shard", "I/N", "take the I-th of N shares of the files", CHECK & ~RUN},
     [OPTION_MAX_LOG_SIZE] = {"--max-log-size", "SIZE",
                              "largest decoded size of one log (default: 16GiB)",
                              CHECK | SHOW | DIFF},
@@ -172,7 +177,8 @@ bool options_parse(struct options *options, enum command command, int argc, char
         }
     }
     for (; optind < argc; optind++)
-        vec_push(&options->operands.list, argv[optind]);
+        vec_push(&(command == COMMAND_RUN ? &options->command_words : &options->operands)->list,
+                 argv[optind]);
     return ok;
 }
 
@@ -181,6 +187,7 @@ void options_release(struct options *options)
     for (size_t i = 0; i < OPTION_COUNT; i++)
         vec_release(&options->values[i].list);
     vec_release(&options->operands.list);
+    vec_release(&options->command_words.list);
 }
 
 const char *options_value(const struct options *options, enum option_id id)

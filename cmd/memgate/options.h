@@ -6,6 +6,7 @@
 #include "base/error.h"
 
 enum command {
+    COMMAND_RUN,
     COMMAND_CHECK,
     COMMAND_SHOW,
     COMMAND_MERGE,
@@ -18,6 +19,9 @@ enum command {
 extern const char *const command_names[COMMAND_COUNT];
 
 enum option_id {
+    OPTION_NO_CHECKER,
+    OPTION_PROGRAMS,
+    OPTION_LOGS,
     OPTION_OUT,
     OPTION_FORMAT,
     OPTION_OUTPUT,
@@ -60,6 +64,7 @@ struct options {
     enum command command;
     struct arguments values[OPTION_COUNT]; /* "" for a flag. */
     struct arguments operands;
+    struct arguments command_words; /* For `run`: all that follows "--". */
 };
 
 /* argv[0] is the command's name. Release the options also after a failure. */

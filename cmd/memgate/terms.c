@@ -174,17 +174,18 @@ static bool load_changed_files(struct terms *terms, const struct options *option
            options_blame(OPTION_CHANGED, path, err);
 }
 
-static bool check_increase_rules(const struct terms *terms, const struct options *options,
+static bool check_increase_rules(struct terms *terms, const struct options *options,
                                  struct error *err)
 {
-    const struct gate_terms *gate = &terms->gate;
+    struct gate_terms *gate = &terms->gate;
 
     if (options_value(options, OPTION_BASELINE) || options_value(options, OPTION_CI) ||
         options_value(options, OPTION_BASELINE_OPTIONAL) || gate->accepts_all ||
         gate->accepts_only_count)
         return true;
+    gate->is_at_desk = options->command == COMMAND_RUN && !getenv("CI") && !getenv("JENKINS_URL");
     VEC_EACH (const struct rule, rule, &terms->policy.rules) {
-        if (rule->max_increase.amount != NUMBER_NONE)
+        if (rule->max_increase.amount != NUMBER_NONE && !gate->is_at_desk)
             return error_set(err,
                              "max_increase on %s needs --baseline; for a first run, add --accept",
                              rule->metric->name);

@@ -62,7 +62,9 @@ static bool read_runs(struct gate_call *call, struct error *err)
 {
     struct reading earlier = {call}, now = {call};
 
-    if (call->jobs > 1 && terms_have_large_runs(&call->terms, call->options)) {
+    /* `run` waits for signals, which another thread would take from it. */
+    if (call->options->command != COMMAND_RUN && call->jobs > 1 &&
+        terms_have_large_runs(&call->terms, call->options)) {
         struct pool *pool = pool_create(2);
 
         pool_submit(pool, read_earlier_runs, &earlier);

@@ -9,6 +9,7 @@
     X(singlestore) \
     X(memscope) \
     X(torch) \
+    X(record) \
     X(valgrind) \
     X(sanitizer) \
     X(profile) \

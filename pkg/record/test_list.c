@@ -1,0 +1,223 @@
+#include "record/test_list.h"
+
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/json_stream.h"
+#include "record/launch.h"
+
+struct loading {
+    struct test_list *list;
+    const struct program *runner;
+};
+
+const char *runner_option(const struct program *runner, const char *name)
+{
+    for (str rest = runner->options; rest.len;) {
+        const char *option = field_text(&rest), *value = field_text(&rest);
+
+        if (!strcmp(option, name))
+            return value;
+    }
+    return NULL;
+}
+
+static void add_key(struct buf *keys, const char *text)
+{
+    uint64_t key = event_key(0, text);
+
+    buf_add(keys, (str){(const char *)&key, sizeof key});
+}
+
+static const char *real_folder(struct arena *arena, const char *folder)
+{
+    char *real = realpath(folder, NULL);
+
+    folder = arena_str(arena, str_of(real ? real : folder)).ptr;
+    free(real);
+    return folder;
+}
+
+/* CTest's variables are an array of "NAME=value", and Meson's an object. */
+static struct listed_test *add_test(const struct loading *loading, str name,
+                                    const struct json *command, str folder,
+                                    const struct json *variables)
+{
+    struct test_list *list = loading->list;
+    struct buf keys = {0}, entry = {0};
+    struct listed_test test = {.word_count = command ? command->count : 0};
+    uint64_t hash = 0;
+
+    test.name = test.selector = arena_str(list->arena, name).ptr;
+    test.folder = real_folder(list->arena, folder.len ? folder.ptr : loading->runner->build);
+    JSON_EACH (word, command)
+        hash = hash_int(hash, event_key(0, word->text.len ? word->text.ptr : ""));
+    JSON_EACH (variable, variables) {
+        buf_set(&entry, variable->key);
+        buf_add(&entry, variable->key.len ? S("=") : S(""));
+        buf_add(&entry, variable->text);
+        add_key(&keys, buf_cstr(&entry));
+    }
+    test.variable_keys = arena_str(list->arena, buf_str(&keys));
+    test.next = map_get(&list->by_command, hash);
+    map_put(&list->by_command, hash, list->tests.count);
+    vec_push(&list->tests, test);
+    buf_release(&keys);
+    buf_release(&entry);
+    return vec_last(&list->tests);
+}
+
+static const struct json *property_of(const struct json *test, str name)
+{
+    JSON_EACH (property, json_member(test, "properties")) {
+        if (str_eq(json_member_text(property, "name"), name))
+            return json_member(property, "value");
+    }
+    return NULL;
+}
+
+static bool take_ctest_test(void *loading, const struct json *test)
+{
+    const struct json *folder = property_of(test, S("WORKING_DIRECTORY"));
+
+    add_test(loading, json_member_text(test, "name"), json_member(test, "command"),
+             folder ? folder->text : S(""), property_of(test, S("ENVIRONMENT")));
+    return true;
+}
+
+/* Listing overwrites the build folder's LastTest.log, so it is done from a folder of ours. */
+static void ask_ctest(struct buf *json, const struct program *runner,
+                      const struct workspace *workspace)
+{
+    VEC(const char *) words = {0};
+    char *include = alloc_format("subdirs([====[%s]====])\n", runner->build);
+    struct error ignored;
+
+    vec_push(&words, runner->path);
+    vec_push(&words, "--show-only=json-v1");
+    for (str rest = runner->options; rest.len;)
+        vec_push(&words, field_text(&rest));
+    vec_push(&words, NULL);
+    if (runner_option(runner, "--preset"))
+        launch_and_read(json, words.items, environ, runner->build);
+    else if (workspace_write(workspace, "CTestTestfile.cmake", str_of(include), &ignored))
+        launch_and_read(json, words.items, environ, workspace->folder);
+    vec_release(&words);
+    free(include);
+}
+
+/* "project:unit+slow / name". The name stands alone where all tests are of one suite. */
+static bool take_meson_test(void *context, const struct json *test)
+{
+    const struct loading *loading = context;
+    struct listed_test *listed =
+        add_test(loading, json_member_text(test, "name"), json_member(test, "cmd"),
+                 json_member_text(test, "workdir"), json_member(test, "env"));
+    struct buf name = {0};
+    const char *separator = ":";
+
+    JSON_EACH (suite, json_member(test, "suite")) {
+        str rest = suite->text, project = str_take_field(&rest, ':');
+
+        map_add(&loading->list->suites, hash_str(0, suite->text));
+        buf_add(&name, name.len ? S("") : project);
+        if (rest.len)
+            buf_printf(&name, "%s%.*s", separator, STR_ARG(rest));
+        separator = "+";
+    }
+    buf_printf(&name, "%s%s", name.len ? " / " : "", listed->selector);
+    listed->name = arena_str(loading->list->arena, buf_str(&name)).ptr;
+    buf_release(&name);
+    return true;
+}
+
+void test_list_load(struct test_list *list, const struct program *runner,
+                    const struct workspace *workspace)
+{
+    static const struct json_route ctest[] = {{"tests[]", take_ctest_test}, {0}},
+                                   meson[] = {{"[]", take_meson_test}, {0}};
+    char *meson_list = alloc_format("%s/meson-info/intro-tests.json", runner->build);
+    struct loading loading = {list, runner};
+    struct buf json = {0};
+    struct error ignored;
+    str text;
+
+    if (runner->runner == RUNNER_CTEST)
+        ask_ctest(&json, runner, workspace);
+    else
+        workspace_read(&json, meson_list, &ignored);
+    text = buf_str(&json);
+    json_stream_read(runner->runner == RUNNER_CTEST ? ctest : meson, &loading, text, &ignored);
+    VEC_EACH (struct listed_test, test, &list->tests)
+        test->name = list->suites.count > 1 ? test->name : test->selector;
+    buf_release(&json);
+    free(meson_list);
+}
+
+/* How many of the test's variables the child has, less those that it lacks. */
+static int64_t fit_of(const struct listed_test *test, const struct program *child)
+{
+    int64_t fit = 0;
+
+    for (str wanted = test->variable_keys; wanted.len;) {
+        uint64_t key = field_number(&wanted);
+        bool has_it = false;
+
+        for (str held = child->variable_keys; held.len && !has_it;)
+            has_it = field_number(&held) == key;
+        fit += has_it ? 1 : -1;
+    }
+    return fit;
+}
+
+/* Of tests that nothing tells apart, each is taken in its turn. */
+static struct listed_test *best_of(struct test_list *list, size_t index,
+                                   const struct program *child)
+{
+    struct listed_test *best = NULL;
+    int64_t best_fit = 0;
+
+    for (; index != MAP_ABSENT; index = list->tests.items[index].next) {
+        struct listed_test *test = &list->tests.items[index];
+
+        if (strcmp(test->folder, child->folder) != 0)
+            continue;
+
+        int64_t fit = fit_of(test, child);
+        if (!best || fit > best_fit || (fit == best_fit && test->runs <= best->runs)) {
+            best = test;
+            best_fit = fit;
+        }
+    }
+    return best;
+}
+
+/* A runner may put a wrapper before a test's command and arguments after it. The longest wins. */
+const struct listed_test *test_list_find(struct test_list *list, const struct program *child)
+{
+    enum { LONGEST_WRAPPER = 32 };
+    struct listed_test *found = NULL;
+    str start = child->argument_keys;
+
+    for (int skipped = 0; start.len && skipped <= LONGEST_WRAPPER;
+         skipped++, field_number(&start)) {
+        uint64_t hash = 0;
+
+        for (str rest = start; rest.len;) {
+            hash = hash_int(hash, field_number(&rest));
+
+            struct listed_test *test = best_of(list, map_get(&list->by_command, hash), child);
+            found = test && (!found || test->word_count > found->word_count) ? test : found;
+        }
+    }
+    if (found)
+        found->runs++;
+    return found;
+}
+
+void test_list_release(struct test_list *list)
+{
+    vec_release(&list->tests);
+    map_release(&list->by_command);
+    map_release(&list->suites);
+}
