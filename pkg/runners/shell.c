@@ -88,7 +88,7 @@ static enum want on_line(void *context, const struct line *line, struct source *
     state->awaits_line = test && (signal || length);
     if (state->awaits_line) {
         vec_push(&state->last_words,
-                 (struct last_word){test, signal > 0, length > 0, length == line->text.len});
+                 (struct last_word){test, signal && signal != TERMINATE_SIGNAL, length > 0, length == line->text.len});
     } else if (signal && (!state->signal || state->signal == TERMINATE_SIGNAL) &&
                !process_is_in_case(out, line->number)) {
         state->signal = signal;

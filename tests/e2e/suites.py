@@ -56,6 +56,7 @@ class Suites:
         self.count += 1
         out = self.folder / f"run-{self.count}"
         out.mkdir()
+        env.setdefault("LSAN_OPTIONS", "log_threads=1")
         env = {name: str(value).format(out=out) for name, value in env.items()}
         with open(out / "console.log", "wb") as console:
             subprocess.run([str(word).format(out=out) for word in command], cwd=cwd, stdout=console, stderr=console,

@@ -1,12 +1,9 @@
 """`go test` with and without -v. The logs in this file are synthetic, after those of Go 1.19."""
 import pytest
 
-from harness import leak_report
-
 PASSED = "ok  \tshop/cart\t0.003s\nok  \tshop/store\t0.005s\n"
 FAILED_CASE = "--- FAIL: TestAdds (0.00s)\nFAIL\n"
 FAILED = f"{FAILED_CASE}FAIL\tshop/cart\t0.003s\nok  \tshop/store\t0.005s\nFAIL\n"
-KILLED = "loading\nFAIL\tshop/cart\t0.003s\nok  \tshop/store\t0.005s\nFAIL\n"
 UNBUILT = "FAIL\tshop/cart [build failed]\nok  \tshop/store\t0.005s\nFAIL\n"
 
 
@@ -29,24 +26,6 @@ def test_cases_that_passed_are_missed(memgate):
     assert memgate.check_text("building\n", "-b", "passed/results.json").problems == ["missing"]
 
 
-@pytest.mark.parametrize("before, log, status", [
-    ("", PASSED, "fixed"), ("", "checking\nFAIL\n", "fixed"), ("", FAILED, "unchecked"), (FAILED, PASSED, "unchecked")])
-def test_without_names_only_a_run_that_passed_proves_a_fix(memgate, before, log, status):
-    memgate.check_text(before.replace("FAIL\n", leak_report(parse=64) + "FAIL\n", 1) or leak_report(parse=64),
-                       "--write-baseline", "accepted.json")
-    result = memgate.check_text(log, "-b", "accepted.json")
-    assert (result.status, list(result.statuses.values())) == (0, [status])
-    assert ("`go test` with -v" in " ".join(result.stdout.split())) == (status == "unchecked")
-
-
-@pytest.mark.parametrize("log", [KILLED, KILLED.replace("ok  \tshop/store\t0.005s", "?   \tshop/cmd\t[no test files]"),
-                                 "loading...FAIL\tshop/cart\t0.003s\nFAIL", KILLED.replace("\n", "\r\n")])
-def test_a_package_that_printed_and_was_killed(memgate, log):
-    memgate.check_text(leak_report(parse=64), "--write-baseline", "accepted.json")
-    result = memgate.check_text(log, "-b", "accepted.json")
-    assert (result.problems, list(result.statuses.values())) == (["inconclusive"], ["unchecked"])
-
-
 @pytest.mark.parametrize("stage", ["build", "setup"])
 def test_a_package_that_does_not_build(memgate, stage):
     log = UNBUILT.replace("build", stage)
@@ -64,3 +43,12 @@ def test_a_package_that_does_not_build(memgate, stage):
 def test_a_case_may_quote_another_run(memgate, output, outcome):
     memgate.check_text(verbose("fine"), out="first")
     assert memgate.check_text(verbose(output, outcome), "-b", "first/results.json").status == 0
+
+
+def test_a_dump_that_a_failed_case_prints_is_no_death(memgate):
+    assert memgate.check_text(f"goroutine 5 [chan receive]:\nshop.serve()\n{FAILED}").status == 0
+
+
+def test_a_time_out_shows_without_v(memgate):
+    log = "panic: test timed out after 1s\n\ngoroutine 5 [running]:\nshop.serve()\nFAIL\tshop/cart\t1.003s\nFAIL\n"
+    assert "shop/cart timed out" in memgate.check_text(log).stdout

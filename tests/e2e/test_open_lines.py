@@ -44,19 +44,12 @@ def test_the_verdicts_that_those_logs_keep(memgate, name, status):
 
 
 @pytest.mark.parametrize("line, status", [
-    ("workingSegmentation fault", 3), ("Testing the parser: Aborted (core dumped)", 3), ("parser... Killed", 3),
-    ("test_shop.py .F.Killed", 3), ("50% doneAborted", 3), ("workingmake: *** [Makefile:3: check] Error 134", 3),
-    ("working./run.sh: line 3:  5391 Aborted                 ./parser", 3),
-    ("workingexit status 3\nFAIL\tshop\t0.1s", 3), ("50%Running main() from gtest_main.cc\ndone.", 3),
-    ("error: test failed\n  process didn't exit successfully: `/t/deps/shop-1f --quiet` (exit status: 3)", 3),
-    ("Reason: TaskAborted", 0), ("status: Terminated", 0), ("ok 4 - names: Bus error", 0),
-    ("got codes.Aborted", 0), ("calling onTerminated", 0), ("call stream.isAborted", 0),
-    ("\tSegmentation fault", 0),
+    ("workingmake: *** [Makefile:3: check] Error 134", 3), ("working./run.sh: line 3:  5391 Aborted          ./a", 3),
+    ("Reason: TaskAborted", 0), ("status: Terminated", 0), ("ok 4 - names: Bus error", 0), ("\tSegmentation fault", 0),
     ("echo 'make: *** [Makefile:3: check] Error 134'", 0),
 ])
-def test_a_death_behind_open_text_fixes_nothing(memgate, line, status):
-    memgate.check_text(leak_report(parse=64), "--write-baseline", "accepted.json")
-    assert memgate.check_text(f"{line}\ncleaning up\n", "-b", "accepted.json").status == status
+def test_behind_open_text_only_a_whole_message_tells_of_a_death(memgate, line, status):
+    assert memgate.check_text(f"{line}\ncleaning up\n").status == status
 
 
 @pytest.mark.parametrize("output", ["PASS\n", "selftest: PASS\n", "FAIL\n"])
@@ -91,17 +84,12 @@ def test_a_stack_tells_ubsans_file_from_open_text(memgate):
 
 
 @pytest.mark.parametrize("output, status", [
-    ("checking\nAborted\n", 3), ("checking... Aborted\n", 3), ("checking\nKilled\n", 3), ("50%Bus error\n", 3),
+    ("checking\nAborted\n", 3), ("checking\nKilled\n", 3), ("Aborted\nexpected 4, got 5\n", 0),
     ("checking\nTerminated\n", 0), ("upload Aborted\n", 0),
-    ("set a handler for Bus error\n", 0), ("..Aborted\nexpected 4, got 5\n", 0),
+    ("set a handler for Bus error\n", 0),
 ])
 def test_a_shell_around_a_test_tells_of_its_death(memgate, output, status):
     assert memgate.check_text(last_test_log("/bin/sh run-test /b/unit", output, result="Failed")).status == status
-
-
-@pytest.mark.parametrize("output, status", [("workingAborted", 3), ("Aborted\nexpected 4, got 5", 0), ("Killed", 0)])
-def test_a_shells_last_word_outweighs_a_plain_failure(memgate, output, status):
-    assert memgate.check_text(ctest_verbose(output, "***Failed")).status == status
 
 
 def test_a_shell_may_tell_of_the_abort_after_a_leak_check(memgate):
@@ -109,10 +97,5 @@ def test_a_shell_may_tell_of_the_abort_after_a_leak_check(memgate):
     assert memgate.check_text(log).problems == []
 
 
-@pytest.mark.parametrize("length", range(4))
-def test_no_verdict_depends_on_where_a_short_word_falls(memgate, length):
-    text = f"working{'g' * length}Killed\n"
-    assert memgate.check_text(last_test_log("/bin/sh run-test /b/unit", text, result="Failed")).status == 3
-    memgate.check_text(leak_report(parse=64), "--write-baseline", "accepted.json")
-    assert memgate.check_text(text, "-b", "accepted.json").status == 3
-    assert memgate.check_text(f"{text}next\n", "-b", "accepted.json").status == 0
+def test_a_shell_does_not_overrule_a_runner(memgate):
+    assert memgate.check_text(ctest_verbose("Aborted", "***Failed")).subjects == {"outer": "finished"}

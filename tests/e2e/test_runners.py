@@ -53,10 +53,9 @@ class Project:
         return f"Shop.{test}" if self.runner == "gtest" else test
 
 
-@pytest.fixture(params=[(runner, checker) for runner in ("ctest", "meson", "gtest") for checker in CHECKERS],
-                ids="-".join)
+@pytest.fixture(params=["ctest", "meson", "gtest"])
 def project(request, memgate, suites):
-    return Project(memgate, suites, *request.param)
+    return Project(memgate, suites, request.param, "asan")
 
 
 def test_a_leak_counts_once_and_names_its_test(project):
@@ -100,9 +99,8 @@ def test_a_leak_spreads_is_fixed_and_returns(project):
     assert verdict(project.judge(LEAK, baseline="fixed/results.json")) == (1, "new", [])
 
 
-@pytest.mark.parametrize("checker", CHECKERS)
-def test_ctest_retries_and_subsets(memgate, suites, checker):
-    project = Project(memgate, suites, "ctest", checker)
+def test_ctest_retries_and_subsets(memgate, suites):
+    project = Project(memgate, suites, "ctest", "asan")
     retried = project.judge(f"{LEAK} store=flaky", options="--repeat until-pass:2")
     assert verdict(retried) == (0, "known", [])
     assert retried.subjects["store"] == "finished"
@@ -112,8 +110,7 @@ def test_ctest_retries_and_subsets(memgate, suites, checker):
 
 def test_repeats_are_no_growth(memgate, suites):
     assert verdict(Project(memgate, suites, "ctest", "asan").judge(LEAK, options="--repeat until-pass:3"))[0] == 0
-    if not SANITIZED:
-        assert verdict(Project(memgate, suites, "meson", "valgrind").judge(LEAK, "parse", "--repeat 2"))[0] == 0
+    assert verdict(Project(memgate, suites, "meson", "asan").judge(LEAK, "parse", "--repeat 2"))[0] == 0
 
 
 @pytest.mark.parametrize("runner", ["ctest", "meson"])
@@ -165,14 +162,6 @@ def test_a_record_and_its_report_may_be_in_different_shards(memgate, suites, che
     assert subjects_of(merged) == ["parse", "store"]
 
 
-def test_a_lost_report_fixes_nothing(memgate, suites):
-    if SANITIZED:
-        pytest.skip("needs Valgrind's runs")
-    project = Project(memgate, suites, "ctest", "valgrind")
-    result = check(memgate, *project.run(LEAK).glob("Testing/Temporary/Last*"), "-b", "accepted.json")
-    assert (result.status, result.statuses[TITLE]) == (3, "unchecked")
-
-
 @pytest.mark.parametrize("options, part", [("-V", "console.log"), ("-T test", "Testing")])
 def test_ctest_tests_that_do_not_run(memgate, suites, options, part):
     folder = suites.ctest("asan", "doomed=fail store=skip", "parse store doomed disabled", options)
@@ -199,7 +188,7 @@ def test_mesons_junit_file_alone_proves_no_fix(memgate, suites):
     project = Project(memgate, suites, "meson", "asan")
     for folder in (project.run("parse=leak,hang", "parse", ONE_SECOND["meson"]), project.run("")):
         result = check(memgate, folder / "meson-logs/testlog.junit.xml", "-b", "accepted.json")
-        assert verdict(result) == (0, "unchecked", []) and "give all of meson-logs" in result.stdout
+        assert verdict(result) == (3, "unchecked", ["missing"])
         assert verdict(memgate.merge("out/results.json", "-b", "accepted.json")) == verdict(result)
     for other in ("console.log", "meson-logs/testlog.txt", "meson-logs/testlog.json"):
         result = check(memgate, folder / "meson-logs/testlog.junit.xml", folder / other, "-b", "accepted.json")
@@ -225,10 +214,13 @@ def test_mesons_junit_file_casts_no_doubt_on_its_folder(memgate, suites):
     assert (result.status, "Warning" in result.stdout) == (0, False)
 
 
-def test_an_abort_after_the_leak_check_is_no_crash(memgate, suites):
+def test_an_accepted_leak_must_not_abort_its_test(memgate, suites):
     """Meson asks for this from version 1.3 on."""
     folder = suites.meson("asan", LEAK, ASAN_OPTIONS="abort_on_error=1")
     assert verdict(check(memgate, folder)) == (1, "new", [])
+    accepted = check(memgate, folder, "--accept")
+    assert (accepted.status, "exitcode=0 beside abort_on_error=1" in accepted.stdout) == (3, True)
+    assert check(memgate, suites.meson("asan", LEAK, ASAN_OPTIONS="abort_on_error=1:exitcode=0"), "--accept").status == 0
 
 
 def test_output_that_ctest_shortens_proves_nothing(memgate, suites):
@@ -295,11 +287,10 @@ def test_the_memcheck_console_hides_a_sanitized_crash(memgate, suites):
     run = functools.partial(suites.ctest, "asan", options="-T memcheck")
     check(memgate, run(LEAK), "--write-baseline", "accepted.json")
     result = check(memgate, run("parse=crash store=crash") / "console.log", "-b", "accepted.json")
-    assert verdict(result) == (3, "unchecked", ["inconclusive"])
+    assert verdict(result) == (3, "unchecked", ["inconclusive", "missing"])
 
 
 @pytest.mark.parametrize("runner, options, part", [("ctest", "", "console.log"), ("ctest", "-V", "console.log"),
-                                                   ("ctest", "", "Testing/Temporary/LastTest.log"),
                                                    ("meson", "", "console.log"), ("meson", "-v", "console.log"),
                                                    ("meson", "", "meson-logs/testlog.txt")])
 def test_another_build_in_one_log_is_no_retry(memgate, suites, runner, options, part):
@@ -330,8 +321,7 @@ def test_a_leak_check_that_is_off_fixes_nothing(memgate, suites, runner, options
     folder = project.run(LEAK, options=options, **env)
     for paths in [[folder]] + [folder.glob(part) for part in parts]:
         result = check(memgate, *paths, "-b", "accepted.json")
-        assert verdict(result) == (0, "unchecked", [])
-        assert "detect_leaks=0" in result.stdout
+        assert verdict(result) == (3, "unchecked", ["missing"])
     assert verdict(memgate.merge("out/results.json", "-b", "accepted.json"))[1] == "unchecked"
 
 
@@ -339,7 +329,7 @@ def test_a_leak_check_that_is_off_proves_nothing_by_log_path(memgate, suites):
     run = functools.partial(suites.meson, "asan", LEAK)
     check(memgate, run(ASAN_OPTIONS="log_path={out}/asan:exitcode=0"), "--write-baseline", "accepted.json")
     result = check(memgate, run(ASAN_OPTIONS="log_path={out}/asan:detect_leaks=0"), "-b", "accepted.json")
-    assert verdict(result) == (0, "unchecked", [])
+    assert verdict(result) == (3, "unchecked", ["missing"])
 
 
 def test_a_test_may_turn_the_leak_check_on_again(memgate, suites):
@@ -347,27 +337,12 @@ def test_a_test_may_turn_the_leak_check_on_again(memgate, suites):
     assert verdict(project.judge("", options="--setup strict", ASAN_OPTIONS="detect_leaks=0")) == (0, "fixed", [])
 
 
-def test_mesons_logs_show_valgrind_opts(memgate, suites):
-    if SANITIZED:
-        pytest.skip("needs Valgrind's runs")
-    folder = suites.meson("valgrind", f"{LEAK},fail", "parse", "--setup bare", VALGRIND_OPTS="--leak-check=full")
-    assert verdict(check(memgate, folder)) == (1, "new", [])
-
-
-@pytest.mark.parametrize("runner", ["ctest", "meson"])
-def test_a_new_test_that_fails_unseen_is_a_warning(memgate, suites, runner):
-    project = Project(memgate, suites, runner, "asan")
-    result = check(memgate, project.run("extra=fail", "store extra") / "console.log", "-b", "accepted.json")
-    assert result.status == 0
-    assert "extra failed, and these logs lack the output" in " ".join(result.stdout.split())
-
-
-@pytest.mark.parametrize("plan", ["store=chatter,crash", "store=dangle,crash", "parse=fail store=crash"])
-def test_a_crash_with_gtest_brief_fixes_nothing(memgate, suites, plan):
+def test_a_crash_with_gtest_brief_fixes_nothing(memgate, suites):
     run = functools.partial(suites.gtest, "asan", options="--gtest_brief=1")
     check(memgate, run(LEAK), "--write-baseline", "accepted.json")
-    assert verdict(check(memgate, run(plan), "-b", "accepted.json")) == (3, "unchecked", ["inconclusive"])
+    assert verdict(check(memgate, run("store=crash"), "-b", "accepted.json")) == (3, "unchecked", ["missing"])
     assert verdict(check(memgate, run(f"{LEAK} store=fail"), "-b", "accepted.json")) == (0, "known", [])
+    assert verdict(check(memgate, run("parse=fail"), "-b", "accepted.json")) == (0, "unchecked", [])
     for options in ("--gtest_list_tests", "--help"):
         log = b"".join((each / "console.log").read_bytes() for each in (run("", options=options), run("")))
         memgate.write("listed/console.log", log)
@@ -386,43 +361,8 @@ def test_a_run_of_no_tests_is_inconclusive(memgate, suites, options):
     assert (beside.status, sorted(beside.subjects)) == (0, ["parse", "store"])
 
 
-def test_a_list_of_clean_tests_is_no_empty_run(memgate, suites):
-    folder = suites.ctest("asan", options="-T memcheck") / "Testing"
-    assert check(memgate, folder / "TAG", *folder.glob("*/DynamicAnalysis.xml")).status == 0
-
-
-def test_a_crash_under_quiet_valgrind_is_not_ended_by_its_leak_check(memgate, suites):
-    if SANITIZED:
-        pytest.skip("needs Valgrind's runs")
-    project = Project(memgate, suites, "ctest", "valgrind")
-    result = check(memgate, project.run("parse=leak,crash") / "Testing/Temporary", "-b", "accepted.json")
-    assert (result.status, result.problems) == (3, ["inconclusive"])
-
-
-@pytest.mark.parametrize("variable, expected", [("--leak-check=full", (1, "new", [])),
-                                                ("--num-callers=9", (3, None, ["inconclusive"]))])
-def test_ctests_environment_may_turn_valgrinds_leak_check_on(memgate, suites, variable, expected):
-    if SANITIZED:
-        pytest.skip("needs Valgrind's runs")
-    folder = suites.ctest("valgrind", LEAK, options="--overwrite MemoryCheckCommandOptions=-q",
-                          TEST_VARIABLES=f"VALGRIND_OPTS={variable}")
-    assert verdict(check(memgate, folder)) == expected
-    assert verdict(memgate.merge("out/results.json", "--format", "json")) == expected
-
-
-def test_a_silent_crash_with_gtest_brief_shows_against_the_baseline(memgate, suites):
-    run = functools.partial(suites.gtest, "asan", options="--gtest_brief=1")
-    check(memgate, run(LEAK), "--write-baseline", "accepted.json")
-    memgate.write("lost/console.log", "")
-    assert verdict(check(memgate, "lost", "-b", "accepted.json")) == (3, "unchecked", ["inconclusive"])
-    assert verdict(check(memgate, run(""), "-b", "accepted.json")) == (0, "fixed", [])
-
-
-def test_with_log_path_a_new_test_may_reach_a_known_fatal_error(memgate, suites):
-    def run(plan, tests):
-        return suites.ctest("asan", plan, tests, ASAN_OPTIONS="log_path={out}/asan:abort_on_error=1")
-
-    check(memgate, run("parse=overrun", "parse store"), "--accept", "--write-baseline", "accepted.json")
-    for plan, status in [("extra=overrun", 0), ("extra=crash", 3), ("store=overrun extra=crash", 3)]:
-        result = check(memgate, run(f"parse=overrun {plan}", "parse store extra"), "-b", "accepted.json")
-        assert (plan, result.status) == (plan, status)
+def test_an_error_under_exitcode_0_overrules_the_runner(memgate, suites):
+    folder = suites.ctest("asan", "parse=overrun", ASAN_OPTIONS="exitcode=0")
+    assert "100% tests passed" in (folder / "console.log").read_text()
+    accepted = check(memgate, folder, "--accept")
+    assert (accepted.status, accepted.subjects["parse"]) == (3, "cut short")

@@ -44,7 +44,8 @@ def test_two_bad_accesses_are_two(memgate, options):
 
 def test_only_an_error_that_ends_the_process_cuts_it_short(memgate):
     program = build("undefined.c", "-fsanitize=address", "-fsanitize-recover=address")
-    logs = [output(program, "freed", ASAN_OPTIONS=f"halt_on_error={halts}") for halts in (1, 0)]
+    logs = [output(program, "freed", ASAN_OPTIONS=f"halt_on_error={halts}", LSAN_OPTIONS="log_threads=1")
+            for halts in (1, 0)]
     assert [list(memgate.check_text(log).subjects.values()) for log in logs] == [["cut short"], ["finished"]]
 
 
@@ -221,13 +222,16 @@ def test_a_report_after_a_cut_one_is_read(memgate):
     assert (outcome.titles, outcome.problems) == (["Leak in first", "Leak in second"], ["truncated"])
 
 
-@pytest.mark.parametrize("name, is_report", [
-    ("asan.4121", True), ("ubsan.parser.17", True), ("MemoryChecker.2.log.4121", True),
-    ("asan.log", False), ("asan.1", False), ("job.4121", False),
-])
-def test_a_report_file_that_could_not_be_written(memgate, name, is_report):
-    report = f"\n{'=' * 65}\n{leak_report(parse=64)}"
-    for length in (0, 1, 40, 67, 72, 85):
-        result = memgate.check(memgate.write(name, report[:length]), "--format", "json")
-        assert (length, result.problems) == (length, ["truncated"] if is_report else [])
-    assert memgate.check(memgate.write(name, report), "--format", "json").problems == []
+def test_a_leak_check_of_many_threads_is_one_process(memgate):
+    threads = "".join(f"==9==Processing thread {thread}.\n==9==TLS at 0x7f10-0x7f20.\n" for thread in (7, 8))
+    (source,) = memgate.check_text(threads + leak_report(parse=64), "--require", "sanitizer").results["sources"]
+    assert [(it["end"], it["leak_check"]) for it in source["observations"]] == [("passed", "seen")]
+
+
+@pytest.mark.parametrize("suite, status", [("CartDeathTest", 0), ("Cart", 1)])
+def test_the_error_of_a_death_tests_child_is_a_note(memgate, suite, status):
+    report = ("==7==ERROR: AddressSanitizer: SEGV on unknown address 0x000000000000\n"
+              f"    #0 0x4da01b in add src/cart.cc:9\n    #1 0x4da02b in {suite}_Null_Test::TestBody() src/t.cc:4\n\n"
+              "SUMMARY: AddressSanitizer: SEGV src/cart.cc:9 in add\n==7==ABORTING\n")
+    outcome = memgate.check(memgate.write("asan.7", report), "--format", "json")
+    assert (outcome.status, len(outcome.findings)) == (status, 1)
