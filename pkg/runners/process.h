@@ -12,6 +12,7 @@ enum form {
     FORM_SESSION = 1, /* A program of many cases, with no runner around it. */
     FORM_CONSOLE,
     FORM_JUNIT,
+    FORM_PRINTED = FORM_JUNIT, /* test-suite.log, as a job prints it after the console. */
     FORM_RECORDS, /* Test.xml, Meson's JSON, test-suite.log. */
     FORM_TEXT_LOG,
     /* A folder may also hold the files of a run without the checker. */

@@ -1,4 +1,4 @@
-"""Runs each recipe of docs/recipes.md as it stands: on a healthy project, and then on one with a fault."""
+"""Runs each recipe of docs/recipes.md as it stands: on a healthy project, on one with a fault, and on its fix."""
 import json
 import re
 import shutil
@@ -30,6 +30,21 @@ run-parser: test_parser ; $(RUN) ./test_parser parse
 run-store: test_store ; $(RUN) ./test_store store
 test_%: unit.c ; $(CC) $(CFLAGS) $< -o $@
 """,
+    "configure.ac": """AC_INIT([shop], [1.0])
+AM_INIT_AUTOMAKE([foreign])
+AC_PROG_CC
+LT_INIT
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+""",
+    "Makefile.am": """lib_LTLIBRARIES = libnative.la
+libnative_la_SOURCES = native.c
+LDADD = libnative.la
+check_PROGRAMS = parse store
+TESTS = $(check_PROGRAMS)
+""",
+    "parse.c": "int parse(void);\nint main(void) { return parse(); }\n",
+    "store.c": "int main(void) { return 0; }\n",
     "tests.cc": """#include <gtest/gtest.h>
 #include "plan.h"
 TEST(Shop, parse) { follow_plan("parse"); }
@@ -80,6 +95,9 @@ def test_recipe(tmp_path, title):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
 
+    if "automake" in title:
+        subprocess.run(["autoreconf", "-i"], cwd=tmp_path, check=True, capture_output=True)
+
     accept = "--accept" if "pytest" in title else ""
     assert follow(recipe, tmp_path, "", f"{accept} --write-baseline accepted.json")[0] == 0
     is_peak = title.startswith("Peak")
@@ -95,3 +113,7 @@ def test_recipe(tmp_path, title):
         blamed = [place["subject"] for place in leak["where"]]
     # Python's frames are not on a native stack, so that leak is the interpreter's.
     assert len(blamed) == 1 and ("parse" in blamed[0] or "pytest" in title)
+    if not is_peak and "pytest" not in title:
+        assert follow(recipe, tmp_path, "parse=leak", "--accept --write-baseline accepted.json")[0] == 0
+        status, results = follow(recipe, tmp_path, "", "--baseline accepted.json")
+        assert (status, [it["status"] for it in results["findings"] if it["kind"] == "leak"]) == (0, ["fixed"])

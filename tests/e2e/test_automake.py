@@ -7,7 +7,13 @@ import pytest
 from suites import ASAN, SOURCE, Suites, build
 from test_runners import LEAK, check, subjects_of, verdict
 
-CONFIGURE = "AC_INIT([shop], [1.0])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CC\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n"
+CONFIGURE = """AC_INIT([shop], [1.0])
+AM_INIT_AUTOMAKE([foreign])
+AC_PROG_CC
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+"""
 MAKEFILE = """check_PROGRAMS = unit
 TESTS = parse.test store.test doomed.test
 XFAIL_TESTS = doomed.test
@@ -23,7 +29,7 @@ def run(tmp_path_factory):
     project.mkdir()
     for name in ("plan.h", "unit.c"):
         shutil.copy(SOURCE / name, project)
-    (project / "configure.ac").write_text(CONFIGURE.replace("AC_PROG_CC", "AC_PROG_CC\nAC_REQUIRE_AUX_FILE([tap-driver.sh])"))
+    (project / "configure.ac").write_text(CONFIGURE)
     (project / "Makefile.am").write_text(MAKEFILE)
     for name in ("parse.test", "store.test", "doomed.test", "cases.tap"):
         cases = "echo 1..2; echo ok 1; echo 'ok 2 # SKIP'\n" if name == "cases.tap" else ""
@@ -43,10 +49,10 @@ def run(tmp_path_factory):
     return make_check
 
 
-@pytest.mark.parametrize("parts", [["."], ["parse.log"], ["test-suite.log"], ["console.log"]], ids=str)
-def test_each_copy_counts_once(memgate, run, parts):
+@pytest.mark.parametrize("part", [".", "parse.log", "test-suite.log", "console.log"])
+def test_each_copy_counts_once(memgate, run, part):
     folder = run(f"{LEAK},dangle", "VERBOSE=1")
-    result = check(memgate, *(folder / part for part in parts))
+    result = check(memgate, folder / part)
     assert (*verdict(result), result.metrics["leaks.bytes"], subjects_of(result)) == (1, "new", [], 64, ["parse.test"])
 
 
@@ -69,7 +75,8 @@ def test_an_error_that_ends_a_test_is_its_death(memgate, run):
 
 def test_logs_that_a_job_prints_one_after_another(memgate, run):
     folder = run(f"{LEAK} store=leak")
-    result = memgate.check_text(b"".join((folder / f"{name}.log").read_bytes() for name in ("parse", "doomed", "store")))
+    logs = [(folder / f"{name}.log").read_bytes() for name in ("parse", "doomed", "store")]
+    result = memgate.check_text(b"".join(logs))
     assert (result.metrics["leaks.bytes"], subjects_of(result)) == (128, ["parse.test", "store.test"])
 
 

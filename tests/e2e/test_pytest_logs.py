@@ -52,7 +52,7 @@ def test_a_retry_excuses_no_other_workers_death(memgate):
 @pytest.mark.parametrize("quiet", [False, True])
 @pytest.mark.parametrize("message, ending", [
     ("Failed: Timeout >3.0s", "timed out"), ("Failed: Timeout (>3.0s) from pytest-timeout.", "timed out"),
-    (":-1: running the test CRASHED with signal 9", "died"),
+    (":-1: running the test CRASHED with signal 9", "crashed"),
 ])
 def test_a_plug_in_outlives_its_case(memgate, quiet, message, ending):
     summary = f"===== short test summary info =====\nFAILED {CASE} - {message}\n"

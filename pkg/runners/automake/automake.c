@@ -6,7 +6,7 @@
 
 struct automake_state {
     /* On the console, from "make  check-TESTS" to the totals. */
-    bool is_running;
+    bool is_running, has_console;
     struct test_try *last;
     int runs;
     /* In test-suite.log, which repeats the log of each test that did not pass under a title. */
@@ -123,7 +123,7 @@ static void read_suite_log(struct automake_state *state, const struct line *line
 
     if (result && title.len == line->text.len && str_ends(line->text, S("==="))) {
         end_section(state, line, out);
-        state->section = process_add(out, name, FORM_RECORDS, RERUN_AUTOMAKE, line->number);
+        state->section = process_add(out, name, state->has_console ? FORM_PRINTED : FORM_RECORDS, RERUN_AUTOMAKE, line->number);
         state->section->output = OUTPUT_WHOLE;
         state->section->job = state->runs;
         set_result(state->section, result);
@@ -184,7 +184,7 @@ static enum want on_line(void *context, const struct line *line, struct source *
         state->is_running = false;
     } else if (str_ends(text, S("make  check-TESTS")) && !process_outer_at(out, line->number)) {
         end_run(state, out);
-        state->is_running = true;
+        state->is_running = state->has_console = true;
         state->in_suite_log = false;
         state->runs++;
     } else if (str_eq(text, S(".. contents:: :depth: 2"))) {

@@ -4,6 +4,7 @@
 #include "runners/process.h"
 
 #define RERUN_BAZEL ((struct rerun){"bazel test "})
+#define ADVICE "give bazel-testlogs too"
 #define OUTPUT_TITLE S("==================== Test output for ")
 #define CLOSING_RULE                                                                               \
     S("================================================================================")
@@ -68,6 +69,21 @@ static void read_title(struct bazel_state *state, str title, const struct line *
     map_put(&state->latest, key, state->shown.count - 1);
 }
 
+/* In place of long output: "stdout (PATH) 2689021 exceeds maximum size of --experimental_ui_..." */
+static void read_skipped_output(struct bazel_state *state, const struct line *line,
+                                struct source *out)
+{
+    str title = line->previous(line);
+
+    if (!str_take(&title, S("INFO: From Testing ")))
+        return;
+    read_title(state, title, line, out);
+    if (!is_on_console(state))
+        return;
+    process_cut_output(state->test, ADVICE);
+    leave_test(state, line, out);
+}
+
 /* "//rows:load_test    (cached) PASSED in 0.4s" gives END_UNSEEN if it is no such line. */
 static enum end read_summary_line(str text, str *target, bool *is_flaky)
 {
@@ -93,7 +109,7 @@ static void set_end(struct test_try *test, enum end end)
     if (end == END_DIED)
         process_not_started(test);
     else if (end == END_NOT_PASSED && test->end == END_UNSEEN)
-        process_not_passed(test, "give the test.xml files of bazel-testlogs too");
+        process_not_passed(test, ADVICE);
     else if (end == END_PASSED || test->end == END_UNSEEN)
         test->end = end;
 }
@@ -111,7 +127,8 @@ static void read_summary(struct bazel_state *state, const struct line *line, str
     /* The try that passed may be one that the console did not show. */
     if (index == MAP_ABSENT || is_flaky)
         set_end(process_add(out, target, FORM_CONSOLE, RERUN_BAZEL, line->number), end);
-    for (; index != MAP_ABSENT; index = state->shown.items[index].earlier)
+    /* Of several shards or runs, a bad end tells only that one had it. */
+    for (; index != MAP_ABSENT; index = end == END_PASSED ? state->shown.items[index].earlier : MAP_ABSENT)
         set_end(state->shown.items[index].test, end);
 }
 
@@ -123,7 +140,7 @@ static bool read_output(struct bazel_state *state, const struct line *line, stru
     if (pattern_find(&text, "-- Test timed out at %d-", NULL)) {
         state->test->end = END_TIMED_OUT;
     } else if (pattern_take(&text, "Test log too large (%d > %d), skipping", NULL, NULL)) {
-        process_cut_output(state->test, "give bazel-testlogs too, which has all output");
+        process_cut_output(state->test, ADVICE);
     } else if (state->in_xml && str_ends(text, S("</system-out>"))) {
         state->in_xml = false;
         leave_test(state, line, out);
@@ -162,6 +179,8 @@ static enum want on_line(void *context, const struct line *line, struct source *
         return is_on_console(state) ? WANT_NEXT_LINE : WANT_TRIGGER;
     if (str_take(&text, OUTPUT_TITLE))
         read_title(state, text, line, out);
+    else if (str_starts(text, S("stdout (")) && str_contains(text, S(" exceeds maximum size of ")))
+        read_skipped_output(state, line, out);
     else if (*text.ptr == '/' || *text.ptr == '@')
         read_summary(state, line, out);
     else
@@ -185,7 +204,8 @@ static const char *const triggers[] = {
     "= Test output for ",
     " PASSED in ", " FAILED in ", " TIMEOUT in ", " FLAKY, failed", " NO STATUS", "FAILED TO BUILD",
     "  SKIPPED\n", "-- Test timed out at ", "Test log too large", "Executing tests from ",
-    "Generated test.log", "exited with error code ", "</system-out>", NULL};
+    " exceeds maximum size of --", "Generated test.log",
+    "exited with error code ", "</system-out>", NULL};
 /* clang-format on */
 
 const struct analyzer bazel_analyzer = {

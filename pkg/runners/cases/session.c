@@ -159,7 +159,7 @@ static void settle_process(const struct session *session)
         return;
     if (has_died && (session->owns_process || has_failed)) {
         process->end = session->has_ended ? session->end : END_DIED;
-        process->how_it_ended = process->end == END_DIED ? "stopped before its last test" : NULL;
+        process->how_it_ended = session->has_ended ? NULL : "did not come to its end";
     } else if (session->owns_process ? session->is_certain
                                      : has_failed && session->end == END_FAILED) {
         process->end = session->end;

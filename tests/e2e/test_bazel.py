@@ -1,0 +1,41 @@
+"""The console and the testlogs of a real run of Bazel."""
+import pytest
+
+from harness import FIXTURES, fixture
+from test_runner_logs import subjects_of
+
+RUN = FIXTURES / "runners/bazel"
+
+
+def ends(result):
+    return {subject["name"].removeprefix("//:"): subject.get("end") for subject in result.results["subjects"]}
+
+
+@pytest.mark.parametrize("part", [".", "console.log", "testlogs", "testlogs/leak/test.log", "testlogs/leak/test.xml"])
+def test_each_copy_counts_once(memgate, part):
+    result = memgate.check(RUN / part, "--format", "json")
+    assert (result.status, result.metrics["leaks.bytes"], subjects_of(result)) == (1, 24, ["//:leak"])
+
+
+def test_the_console_words_a_crash_like_a_failure(memgate):
+    result = memgate.check(RUN / "console.log", "--format", "json")
+    assert ends(result) == {"ok": "passed", "flaky": "passed", "hang": "timed out", "big": "not passed",
+                            "crash": "not passed", "leak": "not passed", "shards": "not passed"}
+    assert sorted(result.problems) == ["inconclusive", "truncated"]
+
+
+def test_the_xml_tells_them_apart(memgate):
+    assert ends(memgate.check(RUN, "--format", "json")) == {
+        "ok": "passed", "flaky": "passed", "hang": "timed out", "big": "not passed", "crash": "died", "leak": "failed",
+        "shards": "failed"}
+
+
+@pytest.mark.parametrize("name, end", [("console.log", b"fine"), ("testlogs/ok/test.xml", b"]]>")])
+def test_a_log_that_ends_within_a_test_is_truncated(memgate, name, end):
+    log = fixture(f"runners/bazel/{name}")
+    assert "truncated" in memgate.check_text(log[:log.index(end)]).problems
+
+
+def test_a_test_that_does_not_build_is_cut_short(memgate):
+    result = memgate.check_text("//rows:load_test                                FAILED TO BUILD\n")
+    assert (result.status, result.subjects) == (3, {"//rows:load_test": "cut short"})
