@@ -13,7 +13,7 @@ enum form {
     FORM_CONSOLE,
     FORM_JUNIT,
     FORM_PRINTED = FORM_JUNIT, /* test-suite.log, as a job prints it after the console. */
-    FORM_RECORDS, /* Test.xml, Meson's JSON, test-suite.log. */
+    FORM_RECORDS,              /* Test.xml, Meson's JSON, test-suite.log. */
     FORM_TEXT_LOG,
     /* A folder may also hold the files of a run without the checker. */
     FORM_MEMCHECK_CONSOLE,

@@ -87,8 +87,8 @@ static enum want on_line(void *context, const struct line *line, struct source *
         state->last_words.count--;
     state->awaits_line = test && (signal || length);
     if (state->awaits_line) {
-        vec_push(&state->last_words,
-                 (struct last_word){test, signal && signal != TERMINATE_SIGNAL, length > 0, length == line->text.len});
+        vec_push(&state->last_words, (struct last_word){test, signal && signal != TERMINATE_SIGNAL,
+                                                        length > 0, length == line->text.len});
     } else if (signal && (!state->signal || state->signal == TERMINATE_SIGNAL) &&
                !process_is_in_case(out, line->number)) {
         state->signal = signal;

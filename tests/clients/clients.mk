@@ -2,7 +2,7 @@
 
 CLIENT_PACKAGES = git jq clang lld gcc-aarch64-linux-gnu libc6-dev-arm64-cross dpkg-dev man-db \
 	bash-completion groovy rsync iproute2 shellcheck chromium fonts-dejavu-core \
-	libreoffice-calc-nogui poppler-utils firefox-esr curl golang-go \
+	libreoffice-calc-nogui poppler-utils firefox-esr curl golang-go libtool \
 	python3-dev python3-rfc3987 $(if $(shell command -v cargo),,cargo)
 NPM_PACKAGES = playwright-core@1.64.1 axe-core@4.14 gitlab-ci-local@4.75.1 @microsoft/jest-sarif@1.0.0-beta.0
 # Debian has none of these. Any one of the three installers will do.

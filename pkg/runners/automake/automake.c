@@ -123,7 +123,8 @@ static void read_suite_log(struct automake_state *state, const struct line *line
 
     if (result && title.len == line->text.len && str_ends(line->text, S("==="))) {
         end_section(state, line, out);
-        state->section = process_add(out, name, state->has_console ? FORM_PRINTED : FORM_RECORDS, RERUN_AUTOMAKE, line->number);
+        state->section = process_add(out, name, state->has_console ? FORM_PRINTED : FORM_RECORDS,
+                                     RERUN_AUTOMAKE, line->number);
         state->section->output = OUTPUT_WHOLE;
         state->section->job = state->runs;
         set_result(state->section, result);

@@ -128,7 +128,8 @@ static void read_summary(struct bazel_state *state, const struct line *line, str
     if (index == MAP_ABSENT || is_flaky)
         set_end(process_add(out, target, FORM_CONSOLE, RERUN_BAZEL, line->number), end);
     /* Of several shards or runs, a bad end tells only that one had it. */
-    for (; index != MAP_ABSENT; index = end == END_PASSED ? state->shown.items[index].earlier : MAP_ABSENT)
+    for (; index != MAP_ABSENT;
+         index = end == END_PASSED ? state->shown.items[index].earlier : MAP_ABSENT)
         set_end(state->shown.items[index].test, end);
 }
 
