@@ -32,8 +32,7 @@ class Model:
             for stack, size in run.leaks.items() if ends[test] in ("pass", "fail") else ():
                 leak, caller, _ = stack.rsplit("<", 2)
                 self.seen[leak][test] = (size, caller)
-        self.problems = {problem for test, end in ends.items() if (problem := TABLE[end][0])
-                         and (end != "unchecked" or test in self.tests)}
+        self.problems = {TABLE[end][0] for end in ends.values()} - {None}
 
     def proves(self, test):
         return test in self.ends and TABLE[self.ends[test]][1]
@@ -183,8 +182,9 @@ def test_a_history_follows_the_model(memgate, seed):
             model.accept(statuses)
             assert outcome.status == 0, story
             continue
-        problems = model.problems | ({"missing"} if event == "no checker" else set())
-        wanted = 1 if {"new", "grown"} & set(statuses.values()) else 3 if problems else 0
+        wanted = 1 if {"new", "grown"} & set(statuses.values()) else 3 if model.problems else 0
         titles = {f"Leak in {leak.partition('<')[0]}": status for leak, status in statuses.items()}
-        assert (outcome.status, outcome.statuses, set(outcome.problems)) == (wanted, titles, problems), story
+        # Where the only test dies, the whole run lacks a leak check too.
+        problems = set(outcome.problems) - ({"missing"} if len(runs) == 1 and event in ("crash", "hang") else set())
+        assert (outcome.status, outcome.statuses, problems) == (wanted, titles, model.problems), story
         model.hand_on(statuses, wanted == 0)

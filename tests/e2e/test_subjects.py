@@ -232,5 +232,5 @@ def test_a_written_baseline_is_small_and_diffs_well(judge, memgate):
     assert len(text) < 180 * len(tests) and json.loads(text)["version"] == 3
     for change, status in [({}, 0), ({"clean": 10}, 1), ({"test_a0": 20}, 1)]:
         assert judge(suite(**tests | change), "--baseline", "baseline.json").status == status
-    changed = set(written(tests | {"added": 0}).splitlines()) - set(text.splitlines())
-    assert len(changed) <= 3
+    changed = set(written(tests | {"test_added": 10}).splitlines()) - set(text.splitlines())
+    assert len(changed) <= 5

@@ -116,11 +116,13 @@ static int64_t rise_of(enum finding_kind kind, const struct growth *growth)
     return amount_size(kind, growth->now) - (growth->kind ? amount_size(kind, growth->before) : 0);
 }
 
-/* Keeps what fails, or else what has grown, and of those the largest. */
+/* Keeps what fails, then what is new, then what has grown, and of those the largest. */
 static void offer(struct growth *worst, enum finding_kind kind, struct growth growth)
 {
     int order = COMPARE(growth.fails, worst->fails);
 
+    if (!order)
+        order = COMPARE(growth.kind == GROWTH_NEW_PATH, worst->kind == GROWTH_NEW_PATH);
     if (!order)
         order = COMPARE(growth.kind != GROWTH_NONE, worst->kind != GROWTH_NONE);
     if (!order)

@@ -4,18 +4,21 @@
  */
 #include "gate/compare/steps.h"
 
-/* The frame in which the cut fell may be half a name, so the last one says nothing. */
+/* The frame in which the cut fell may be half a name, or half a file's. */
 static bool fits(const struct stored_occurrence *left, const struct accepted_finding *accepted)
 {
     const struct cause *cause = left->cause, *whole = accepted->cause;
-    size_t sure = cause->top.frame_count -
-                  (cause->top.frame_count && cause->callers.frame_count <= cause->top.frame_count);
+    size_t count = MIN(cause->top.frame_count, MIN(whole->top.frame_count, FINGERPRINT_FRAMES));
 
-    if (cause->tool != whole->tool || cause->kind != whole->kind ||
+    if (cause->tool != whole->tool || cause->kind != whole->kind || !whole->site ||
         (cause->kind == KIND_LEAK && left->bytes > accepted->judged.bytes))
         return false;
-    for (size_t i = 0; i < MIN(sure, MIN(whole->top.frame_count, FINGERPRINT_FRAMES)); i++) {
-        if (!frame_is_same_function(&cause->top.frames[i], &whole->top.frames[i]))
+    for (size_t i = 0; i < count; i++) {
+        const struct frame *frame = &cause->top.frames[i], *known = &whole->top.frames[i];
+
+        if (i + 1 < cause->top.frame_count
+                ? !frame_is_same_function(frame, known)
+                : !cause->is_stack_cut && !str_eq(str_of(frame->function), str_of(known->function)))
             return false;
     }
     return true;
@@ -25,14 +28,12 @@ static void try_record(struct comparison *comparison, const struct entry *last)
 {
     const struct cause *cause = last->occurrence->cause;
 
-    /* One that came to the start of its stack is whole. */
-    if (cause->callers.frame_count && !cause->is_stack_cut)
+    /* Nothing that matters is lost of one that has an accepted fingerprint and its stack's start.
+     */
+    if (!cause->is_stack_cut && accepted_find(comparison->accepted, cause->fingerprint))
         return;
     VEC_EACH (const struct accepted_finding, accepted, &comparison->accepted->findings) {
-        /* With no stack at all, the same fingerprint shows that nothing of it was lost. */
-        if (fits(last->occurrence, accepted) &&
-            (cause->top.frame_count || cause->fingerprint != accepted->cause->fingerprint) &&
-            (accepted->cause->top.frame_count || accepted->cause->site))
+        if (fits(last->occurrence, accepted))
             comparison->links[last - comparison->facts->entries.items].is_remnant = true;
     }
 }
