@@ -70,5 +70,5 @@ def test_a_hundred_noisy_nights(memgate, tool):
             missed += [(night, place)] * (outcome.status != 1 or f"in {place}" not in outcome.stdout)
         works = [healthy(rng) for _ in range(RANKS)]
         outcome = memgate.check(*write_night(memgate, tool, night, works), *baseline, out=str(night))
-        false_alarms += [outcome.stdout] * (outcome.status != 0)
+        false_alarms += [outcome.stdout] * (outcome.status != 0 or "Grew" in outcome.stdout)
     assert missed == [] and len(false_alarms) <= 2, "\n".join(false_alarms)
