@@ -10,7 +10,7 @@ from harness import ROOT
 from project import STAND_INS, VERSION, Job, Project
 
 CHECKOUT = """
-    git init -q . && git remote add origin "$ORIGIN" && git fetch -q --depth=1 origin "$GITHUB_SHA"
+    git init -q . && git remote add origin "$ORIGIN" && git fetch -q --depth=1 origin "${CHECK_OUT:-$GITHUB_SHA}"
     git checkout -q FETCH_HEAD
     [ -z "$WITHOUT_GIT" ] || rm -rf .git"""
 # By repository and folder: each action's inputs, and its script.
@@ -100,7 +100,7 @@ class GitHubProject(Project):
         (store / "event.json").write_text(json.dumps(event))
         variables |= {"STORE": store, "ARTIFACTS": artifacts, "ORIGIN": self.origin.as_uri(), "WITHOUT_GIT": "",
                       "GITHUB_REPOSITORY": "us/project", "GITHUB_SERVER_URL": stand_ins.URL,
-                      "GITHUB_API_URL": stand_ins.URL} | (env or {})
+                      "GITHUB_API_URL": stand_ins.URL, "GITHUB_RETENTION_DAYS": 90} | (env or {})
         repositories = {name: store / name for name in ACTIONS} | {f"OWNER/memgate@{self.action_ref}": self.action}
         command = [self.tools / "bin/act", event_name, "-W", store / "workflow.yml", "-e", store / "event.json",
                    "-P", "ubuntu-latest=-self-hosted", "--no-cache-server", "--container-daemon-socket", "-",

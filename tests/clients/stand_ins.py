@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -65,6 +66,8 @@ def save(store):
 
 
 def upload(store):
+    if store.get("quota-is-full"):
+        sys.exit("Artifact storage quota has been hit")
     folder, source = Path(os.environ["ARTIFACTS"], os.environ["NAME"]), Path(os.environ["FOLDER"])
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copy(source, folder) if source.is_file() else shutil.copytree(source, folder, dirs_exist_ok=True)
@@ -74,7 +77,7 @@ def upload(store):
 
 
 def download(store):
-    *_, found = (artifact for artifact in store.get("artifacts") if not artifact.get("expired") and
+    *_, found = (artifact for artifact in store.get("artifacts") if
                  [artifact["name"], artifact["workflow_run"]["id"]] == [os.environ["NAME"], int(os.environ["RUN_ID"])])
     shutil.copytree(found["folder"], os.environ["FOLDER"], dirs_exist_ok=True)
 
@@ -83,6 +86,17 @@ def list_artifacts(store, request):
     if store.get("only-contents-are-readable"):
         return 403, {"message": "Resource not accessible by integration"}
     return 200, {"artifacts": [found for found in store.get("artifacts", []) if found["name"] == request.query["name"]]}
+
+
+def list_caches(store, request):
+    return 200, {"total_count": sum(entry["scope"] == request.query["ref"] and entry["key"].startswith(request.query["key"])
+                                    for entry in store.get("cache", []))}
+
+
+def compare(store, request, span):
+    dates = git(store, "log", "--reverse", "--format=%ct", span.replace("...", "..")).split()
+    return 200, {"commits": [{"commit": {"committer": {"date": time.strftime("%FT%TZ", time.gmtime(int(date)))}}}
+                             for date in dates]}
 
 
 def git(store, *arguments):
@@ -142,6 +156,8 @@ ROUTES = {
     r"GET /OWNER/memgate/releases/download/(.+)": release_file,
     r"(?:GET|PUT) /api/v4/projects/(\d+)/packages/generic/([\w.+-]+/[\w.+-]+/[\w.+-]+)": gitlab_package,
     r"GET /repos/us/project/actions/artifacts": list_artifacts,
+    r"GET /repos/us/project/actions/caches": list_caches,
+    r"GET /repos/us/project/compare/(.+)": compare,
     r"GET /repos/us/project/commits": list_commits,
     r"GET /repos/us/project/branches/(.+)": describe_branch,
     r"GET /repos/us/project/issues/1/comments": list_comments,

@@ -28,7 +28,7 @@ def adopted(project):
 
 def test_an_old_project_accepts_once_and_then_blocks_new_leaks(project):
     first = project.push(OLD, INCREASE_RULE)
-    assert (first.outcome, project.saved) == (FAILS, 0) and "gave no baseline" in first.log
+    assert (first.outcome, project.saved) == (FAILS, 0) and "by hand on main, with accept ticked" in first.summary
     assert project.accept().outcome == PASSES
     assert project.pull_request().outcome == PASSES
     assert project.store.get("outputs") == {
@@ -66,11 +66,10 @@ def test_an_evicted_baseline_is_not_replaced_by_a_regression(project):
     assert (project.push(CLEAN).outcome, project.saved) == (PASSES, 1)
 
 
-def test_a_passing_run_saves_again_once_the_copies_have_expired(project):
-    assert project.push().outcome == PASSES
-    project.store.set("cache", [])
-    project.store.set("artifacts", [artifact | {"expired": True} for artifact in project.store.get("artifacts")])
-    assert (project.push().outcome, project.saved) == (PASSES, 1)
+def test_a_refused_upload_changes_no_verdict(project):
+    project.store.set("quota-is-full", True)
+    assert (project.push().passed, project.saved) == (True, 1)
+    assert not project.push(OLD).passed and project.store.get("outputs")["verdict"] == "fail"
 
 
 def test_an_evicted_baseline_comes_back_from_the_branchs_own_copy(adopted):
@@ -170,8 +169,8 @@ def test_a_leak_that_only_an_unprotected_branch_fixed_stays_out_after_an_evictio
     assert project.push(OLD, branch="topic").outcome == PASSES
     project.store.set("cache", of_main)
     assert [project.pull_request(log, target="topic").outcome for log in (OLD, NEW)] == [PASSES, FAILS]
-    project.store.set("artifacts", [artifact | {"expired": True} for artifact in project.store.get("artifacts")])
-    assert project.pull_request(NEW, target="topic").outcome == FAILS
+    project.store.set("artifacts", [])
+    assert project.pull_request(NEW, target="topic", env={"GITHUB_RETENTION_DAYS": 0}).outcome == FAILS
     project.store.set("only-contents-are-readable", True)
     blocked = project.push(NEW, branch="topic")
     assert blocked.outcome == FAILS and "That needs 'actions: read'" in blocked.log
@@ -198,6 +197,13 @@ def test_a_pull_request_can_neither_accept_nor_plant_results(adopted):
     assert job.outcome == FAILS and "memgate-baseline.json" in job.summary[:600]
 
 
+def test_results_that_a_request_saved_earlier_do_not_judge_it(adopted):
+    (entry,) = adopted.store.get("cache")
+    adopted.store.append("cache", entry | {"scope": "refs/pull/1/merge"})
+    job = adopted.pull_request()
+    assert job.outcome == BREAKS and "Delete the cache entries of refs/pull/1/merge" in job.log
+
+
 def test_the_merge_queue_is_gated_and_saves_nothing(adopted):
     event = {"merge_group": {"base_sha": adopted.git("rev-parse", "main"), "base_ref": "refs/heads/main"}}
     outcomes = [adopted.start("merge_group", adopted.propose(log)[1], "gh-readonly-queue/main/pr-1", event).outcome
@@ -205,10 +211,12 @@ def test_the_merge_queue_is_gated_and_saves_nothing(adopted):
     assert (outcomes, adopted.saved) == ([PASSES, FAILS], 1)
 
 
-def test_a_run_that_a_comment_started_neither_saves_nor_uploads(adopted):
-    adopted.edit_pipeline("  merge_group:", "  issue_comment:")
+@pytest.mark.parametrize("event", ["issue_comment", "repository_dispatch"])
+def test_a_run_that_checks_out_a_request_neither_saves_nor_uploads(adopted, event):
+    adopted.edit_pipeline("  merge_group:", f"  {event}:")
     adopted.commit()
-    job = adopted.start("issue_comment", adopted.propose(CLEAN)[1], "main", token="writer", inputs={"sarif": True})
+    job = adopted.start(event, adopted.git("rev-parse", "main"), "main", token="writer", inputs={"sarif": True},
+                        env={"CHECK_OUT": adopted.propose(CLEAN)[1]})
     assert (job.outcome, adopted.saved, adopted.store.get("sarifs")) == (PASSES, 1, None)
 
 

@@ -27,11 +27,10 @@ def test_a_name_or_the_input_matrix_keeps_the_baseline_when_other_values_change(
     assert project.pull_request(inputs={"matrix": "${{ matrix.build.cc }}"}, **CLANG).outcome == PASSES
 
 
-def test_a_job_that_its_name_told_apart_is_told_how_to_keep_its_results(project):
+def test_a_job_that_its_name_told_apart_keeps_its_results_with_an_empty_matrix(project):
     project.commit(OLD)
     assert project.accept(inputs={"name": "gate-clang"}).outcome == PASSES
-    lost = project.pull_request(inputs={"name": "gate-clang"}, **CLANG)
-    assert lost.outcome == FAILS and "kept as 'gate-clang-linux'" in lost.log
+    assert project.pull_request(inputs={"name": "gate-clang"}, **CLANG).outcome == FAILS
     assert project.pull_request(inputs={"name": "gate-clang", "matrix": ""}, **CLANG).outcome == PASSES
 
 

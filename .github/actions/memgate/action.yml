@@ -1,9 +1,12 @@
 name: memgate
-description: Fails the job on new leaks, memory errors and out-of-memory failures in its logs
+description: Fails the job on new leaks, memory errors, out-of-memory failures and growing peaks
 inputs:
+  run:
+    description: The command that runs the tests, for memgate to record
+    default: ""
   paths:
-    description: Files, folders or archives, one on each line; a line may be a glob
-    required: true
+    description: Or else logs to read. Files, folders or archives, one on each line; a line may be a glob
+    default: ""
   command:
     description: check, or merge for results.json files
     default: check
@@ -66,7 +69,8 @@ runs:
         ACTION_REPOSITORY: ${{ github.action_repository }}
         ACTION_REF: ${{ github.action_ref }}
       run: '"$GITHUB_ACTION_PATH/install.sh" find'
-    - name: Restore an earlier build of memgate
+    - id: program
+      name: Restore an earlier build of memgate
       if: steps.find.outputs.binary == ''
       uses: actions/cache/restore@v5
       with:
@@ -76,9 +80,12 @@ runs:
       name: Build memgate, if there was none
       if: steps.find.outputs.binary == ''
       shell: bash
+      env:
+        KEY: ${{ steps.program.outputs.cache-matched-key }}
+        TOKEN: ${{ github.token }}
       run: '"$GITHUB_ACTION_PATH/install.sh" build'
     - name: Save that build
-      if: steps.build.outputs.built == 'true'
+      if: steps.build.outputs.built == 'true' && !startsWith(github.ref, 'refs/pull/')
       uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/memgate-program
@@ -89,7 +96,8 @@ runs:
       shell: bash
       env:
         NAME: ${{ inputs.name }}
-        MATRIX: ${{ inputs.matrix }}
+        MEMGATE: ${{ steps.find.outputs.binary || steps.build.outputs.binary }}
+        MEMGATE_MATRIX: ${{ inputs.matrix }}
         SHARD: ${{ inputs.shard }}
         BASELINE: ${{ inputs.baseline }}
         TOKEN: ${{ github.token }}
@@ -122,6 +130,13 @@ runs:
         path: .memgate-last
         key: ${{ steps.base.outputs.cache-key }}
         restore-keys: ${{ steps.last.outputs.keys }}
+    - name: See who saved them
+      if: steps.cached.outputs.cache-matched-key != ''
+      shell: bash
+      env:
+        KEY: ${{ steps.cached.outputs.cache-matched-key }}
+        TOKEN: ${{ github.token }}
+      run: '"$GITHUB_ACTION_PATH/scope.sh"'
     - id: copy
       name: Or from their copy
       if: steps.cached.outputs.cache-matched-key == '' && steps.last.outputs.copy-run != ''
@@ -134,29 +149,27 @@ runs:
         github-token: ${{ github.token }}
 
     - id: gate
-      name: Judge the logs
+      name: Judge the tests
       shell: bash
+      # The tests inherit these, so none has a common name.
       env:
         MEMGATE: ${{ steps.find.outputs.binary || steps.build.outputs.binary }}
-        COMMAND: ${{ inputs.command }}
-        PATHS: ${{ inputs.paths }}
-        ARGS: ${{ inputs.args }}
-        POLICY: ${{ inputs.policy }}
-        BASELINE: ${{ inputs.baseline }}
-        ACCEPT: ${{ inputs.accept }}
-        TESTS_PASSED: ${{ inputs.tests-passed }}
-        COMMENT: ${{ inputs.comment }}
-        SARIF: ${{ inputs.sarif }}
-        SHARD: ${{ inputs.shard }}
-        OUT: ${{ inputs.out }}
-        GIVEN_NAME: ${{ inputs.name }}
-        GATE: ${{ steps.base.outputs.gate }}
-        BASELINE_PATH: ${{ steps.base.outputs.baseline-path }}
-        COMMITTED: ${{ steps.base.outputs.baseline }}
-        CHANGED: ${{ steps.base.outputs.changed }}
-        ON_BRANCH: ${{ steps.base.outputs.on-branch }}
-        RESTORED: ${{ steps.cached.outputs.cache-matched-key != '' || steps.copy.outcome == 'success' }}
-        SUPERSEDED: ${{ steps.last.outputs.superseded }}
+        GATE_COMMAND: ${{ inputs.command }}
+        GATE_RUN: ${{ inputs.run }}
+        GATE_PATHS: ${{ inputs.paths }}
+        GATE_ARGS: ${{ inputs.args }}
+        GATE_POLICY: ${{ inputs.policy }}
+        GATE_BASELINE: ${{ inputs.baseline }}
+        GATE_TESTS_PASSED: ${{ inputs.tests-passed }}
+        GATE_COMMENT: ${{ inputs.comment }}
+        GATE_SARIF: ${{ inputs.sarif }}
+        GATE_SHARD: ${{ inputs.shard }}
+        GATE_OUT: ${{ inputs.out }}
+        GATE_HAS_RESULTS: ${{ steps.latest.outputs.cache-matched-key != '' || steps.last.outputs.copy-run != '' }}
+        GATE_RESTORED: ${{ steps.cached.outputs.cache-matched-key != '' || steps.copy.outcome == 'success' }}
+        MEMGATE_ACCEPT: ${{ inputs.accept }}
+        MEMGATE_MATRIX: ${{ inputs.matrix }}
+        MEMGATE_STALE: ${{ steps.last.outputs.superseded }}
       run: '"$GITHUB_ACTION_PATH/gate.sh"'
 
     # The cache serves the entry that was saved last, so look again just before saving.
@@ -176,19 +189,17 @@ runs:
       env:
         KEY: ${{ steps.newest.outputs.cache-matched-key }}
       run: '"$GITHUB_ACTION_PATH/order.sh"'
-    # Nor may a run whose restore failed replace the history that is still there, unless it accepts.
     - id: save
       name: Save these results for later runs
-      if: >-
-        steps.gate.outputs.save == 'true' && steps.order.outputs.superseded != 'true' &&
-        (steps.cached.outputs.cache-matched-key != '' || steps.copy.outcome == 'success' || steps.gate.outputs.accepts == 'true' ||
-        (steps.newest.outputs.cache-matched-key == '' && steps.last.outputs.copy-run == ''))
+      if: steps.gate.outputs.save == 'true' && steps.order.outputs.superseded != 'true'
       uses: actions/cache/save@v5
       with:
         path: .memgate-last
         key: ${{ steps.base.outputs.cache-key }}
+    # GitHub refuses uploads when the quota is full, and on Enterprise Server. That changes no verdict.
     - name: Keep a copy, which outlasts the cache
       if: steps.save.outcome == 'success'
+      continue-on-error: true
       uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.base.outputs.prefix }}results
@@ -197,6 +208,7 @@ runs:
 
     - name: Upload the reports
       if: steps.gate.outputs.report-folder != ''
+      continue-on-error: true
       uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.base.outputs.artifact }}
@@ -217,11 +229,12 @@ runs:
       if: >-
         inputs.sarif == 'true' && inputs.shard == '' && inputs.tests-passed == 'true' &&
         steps.gate.outputs.complete == 'true' &&
-        (steps.base.outputs.on-branch != 'true' || steps.last.outputs.superseded != 'true')
+        (steps.base.outputs.event != 'branch' || steps.last.outputs.superseded != 'true')
       shell: bash
       env:
         NAME: ${{ steps.base.outputs.name }}
         FOLDER: ${{ steps.gate.outputs.report-folder }}
+        OTHER_CODE: ${{ steps.base.outputs.other-code }}
         TOKEN: ${{ github.token }}
       run: '"$GITHUB_ACTION_PATH/publish.sh" sarif'
     - name: End with the verdict

@@ -16,11 +16,6 @@ fail() {
     exit 2
 }
 
-# These events run in a branch's name, but usually on a pull request's code.
-runs_other_code() {
-    [[ $GITHUB_EVENT_NAME =~ ^(pull_request_target|workflow_run|issue_comment)$ ]]
-}
-
 event() {
     jq -r "$1 // empty" "$GITHUB_EVENT_PATH"
 }
@@ -30,6 +25,13 @@ api() {
     curl -fsS --connect-timeout 10 --max-time 60 -X "$1" -H 'Accept: application/vnd.github+json' \
         -H @<(echo "Authorization: Bearer $TOKEN") ${3:+-H 'Content-Type: application/json' --data-binary "@$3"} \
         "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/$2"
+}
+
+# KEY. A pull request's own entries are searched first, and any of its commits could have saved one.
+# Without 'actions: read', a private repository does not tell.
+is_requests_own() {
+    [[ $GITHUB_REF == refs/pull/* ]] &&
+        api GET "actions/caches?ref=$GITHUB_REF&key=$1" 2>/dev/null | jq -e '.total_count > 0' >/dev/null
 }
 
 # BRANCH. How the cache keys of the gate $GATE start. They go on with COMMIT-RUN_ID-ATTEMPT.

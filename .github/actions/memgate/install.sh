@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Gets the memgate that belongs to this action, and sets the output `binary`.
 #   install.sh find    takes it from the PATH or the release; if neither has it, names a cache entry
-#   install.sh build   takes what that entry held, or else builds it and sets `built`
+#   install.sh build   takes what that entry, $KEY, held, or else builds it and sets `built`
 # shellcheck source=.github/actions/memgate/common.sh
 . "$GITHUB_ACTION_PATH/common.sh"
 root=$(cd "$GITHUB_ACTION_PATH/../../.." && pwd)
@@ -69,6 +69,7 @@ in_clean_environment() {
 }
 
 build_memgate() {
+    if [ -n "$KEY" ] && is_requests_own "$KEY"; then rm -rf "$installed"; fi
     if ! is_our_version "$installed/bin/memgate"; then
         in_clean_environment "$root/.ci/install-packages" make
         in_clean_environment make -s -C "$root" deps dist TEST_PACKAGES= CFLAGS=-O2 BUILD="$scratch"

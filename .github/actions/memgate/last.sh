@@ -8,18 +8,15 @@
 . "$GITHUB_ACTION_PATH/common.sh"
 default=$(event '.repository.default_branch // "main"')
 prefix=$(prefix_of "$BRANCH")
-keys=() copy_name='' copy_run=0 had_copy=false
+keys=() copy_name='' copy_run=0
 
-# BRANCH. Sets copy_run to the newest run whose copy has not expired, or to 0, and had_copy to whether any run
-# left one. A fork can upload under any name.
+# BRANCH. Sets copy_run to the newest run that has a copy, or to 0. A fork can upload under any name.
 find_copy() {
     local listed
     copy_name=$(prefix_of "$1")results copy_run=0
     listed=$(api GET "actions/artifacts?name=$copy_name&per_page=100" 2>/dev/null) || return 1
-    listed=$(jq --arg branch "$1" '.artifacts | map(select(.workflow_run |
-        .head_branch == $branch and .head_repository_id == .repository_id))' <<<"$listed")
-    copy_run=$(jq '[0, (.[] | select(.expired | not) | .workflow_run.id)] | max' <<<"$listed")
-    had_copy=$(jq 'length > 0' <<<"$listed")
+    copy_run=$(jq --arg branch "$1" '[0, (.artifacts[] | select(.expired | not) | .workflow_run |
+        select(.head_branch == $branch and .head_repository_id == .repository_id) | .id)] | max' <<<"$listed")
 }
 
 use_copy() {
@@ -53,13 +50,16 @@ use_cache() {
     keys+=("$prefix")
 }
 
-# A protected branch can be idle until its copies are gone too, so having none proves nothing,
-# unless this is a re-run of the push that created it.
+# Copies expire without a trace, so having none proves something only of a branch whose own commits are
+# all younger than that. A protected branch gets no such credit, except in a re-run of the push that created it.
 may_have_had_results() {
-    local about
-    about=$(api GET "branches/$(jq -rn --arg name "$BRANCH" '$name | @uri')") || return 0
-    [[ $(event .created) != true || $(jq -r .commit.sha <<<"$about") != "$GITHUB_SHA" ]] &&
-        [[ $(jq .protected <<<"$about") != false ]]
+    local name about
+    name=$(jq -rn --arg name "$BRANCH" '$name | @uri')
+    about=$(api GET "branches/$name") || return 0
+    [[ $(event .created) != true || $(jq -r .commit.sha <<<"$about") != "$GITHUB_SHA" ]] || return 1
+    [[ $(jq .protected <<<"$about") == false ]] || return 0
+    ! api GET "compare/$default...$name?per_page=100" | jq -e --argjson days "${GITHUB_RETENTION_DAYS:-90}" \
+        'all(.commits[].commit.committer.date; fromdate > now - $days * 86400)' >/dev/null
 }
 
 # A branch that had results may have fixed what the default branch still accepts, so it never goes back to those.
@@ -68,7 +68,7 @@ look_beyond_the_cache() {
         say notice "The cache has no results of this branch, and GitHub did not list their copies. That needs 'actions: read'."
     elif ((copy_run)); then
         use_copy
-    elif [[ $BRANCH != "$default" && $had_copy == false ]] && ! may_have_had_results; then
+    elif [[ $BRANCH != "$default" ]] && ! may_have_had_results; then
         use_default_branch
     fi
 }

@@ -50,8 +50,8 @@ publish_comment() {
 
 # The id keeps one gate from closing another's alerts. GitHub follows an alert by primaryLocationLineHash alone.
 publish_sarif() {
-    if runs_other_code; then
-        say notice "No SARIF is uploaded on $GITHUB_EVENT_NAME, where it would replace the branch's alerts."
+    if [[ $OTHER_CODE == true || $GITHUB_EVENT_NAME =~ ^(pull_request_target|workflow_run|issue_comment)$ ]]; then
+        say notice "No SARIF is uploaded: this run may have tested other code, and would replace the branch's alerts."
         return
     fi
     jq -c --arg id "memgate/$NAME/" '.runs[].automationDetails.id = $id |
