@@ -31,28 +31,56 @@ static const struct starter {
     {SYSTEM_GITLAB, "init/gitlab-ci.yml", ".", ".gitlab-ci.yml"},
 };
 
+/* With these, overflows and undefined behaviour are found too. Leaks and peaks need only -g. */
+#define CHECKED_FLAGS                                                                              \
+    "flags='-g -fsanitize=address,undefined'\n"                                                    \
+    "export CFLAGS=\"$flags\" CXXFLAGS=\"$flags\" LDFLAGS=\"$flags\"\n"
+
 /* The first whose file is in the current folder is taken. The last stands for any other project. */
 static const struct build_system {
-    const char *file, *name, *tests_template;
-    const char *logs;     /* What those tests leave for memgate. */
+    const char *name, *file;
     const char *packages; /* Debian's and Ubuntu's names. */
-    const char *image;    /* GitLab's container. */
+    const char *image;    /* GitLab's. Debian 12's ASan hangs at random under newer kernels. */
+    const char *build, *tests;
 } build_systems[] = {
-    {"CMakeLists.txt", "CMake", "init/tests/cmake.sh", "build-memgate/Testing/Temporary",
-     "build-essential cmake", "debian:12"},
-    {"meson.build", "Meson", "init/tests/meson.sh", "build-memgate/meson-logs/testlog-sh.txt",
-     "build-essential meson", "debian:12"},
-    {"Cargo.toml", "Cargo", "init/tests/cargo.sh", "memgate-logs", "valgrind", "rust:1-bookworm"},
-    {NULL, NULL, "init/tests/other.sh", "memgate-logs", "valgrind", "debian:12"},
+    {"cmake", "CMakeLists.txt", "build-essential cmake", "debian:13",
+     CHECKED_FLAGS "cmake -S . -B build-memgate -DCMAKE_BUILD_TYPE=Debug\n"
+                   "cmake --build build-memgate --parallel \"$(nproc)\"",
+     "ctest --test-dir build-memgate --no-tests=error --output-on-failure"},
+    {"meson", "meson.build", "build-essential meson", "debian:13",
+     "meson setup build-memgate --buildtype=debug -Db_sanitize=address,undefined -Db_lundef=false\n"
+     "meson compile -C build-memgate",
+     "meson test -C build-memgate --print-errorlogs"},
+    {"autotools", "configure.ac", "build-essential autoconf automake libtool pkg-config",
+     "debian:13", "autoreconf --install\n" CHECKED_FLAGS "./configure\nmake -j\"$(nproc)\"",
+     "make check VERBOSE=1"},
+    {"cargo", "Cargo.toml", "build-essential", "rust:1-trixie", "cargo test --tests --no-run",
+     "cargo test --tests"},
+    {"other", NULL, "build-essential", "debian:13",
+     "make # EDIT: build with -g; and below, put the command that runs your tests", "make test"},
 };
 
-static const struct build_system *find_build_system(void)
+static bool is_here(const struct build_system *build)
+{
+    return build->file && access(build->file, F_OK) == 0;
+}
+
+static const struct build_system *choose_build_system(const char *name, struct error *err)
 {
     const struct build_system *build = build_systems;
+    struct nearest nearest = {.typed = str_of(name)};
 
-    while (build->file && access(build->file, F_OK) != 0)
+    while (!name && build->file && !is_here(build))
         build++;
-    return build;
+    if (!name)
+        return build;
+    for (; build < build_systems + COUNT_OF(build_systems); build++) {
+        if (!strcmp(name, build->name))
+            return build;
+        nearest_offer(&nearest, build->name);
+    }
+    nearest_error(&nearest, "build system", err);
+    return NULL;
 }
 
 /* If the text starts with a placeholder, passes over it and gives the text that replaces it. */
@@ -62,12 +90,13 @@ static bool take_placeholder(str *text, const struct build_system *build, str *v
         str name, value;
     } placeholders[] = {
         {S("@VERSION@"), S(MEMGATE_VERSION)},
-        {S("@LOGS@"), str_of(build->logs)},
         {S("@PACKAGES@"), str_of(build->packages)},
         {S("@IMAGE@"), str_of(build->image)},
-        {S("@TESTS@"), template_text(build->tests_template)},
-        {S("@SANITIZERS@"), template_text("init/tests/sanitizers.sh")},
-        {S("@GATE@"), template_text("init/gate.sh")},
+        {S("@BUILD@"), str_of(build->build)},
+        {S("@TESTS@"), str_of(build->tests)},
+        {S("@RULES@"),
+         template_text(build->file ? "init/rules-peaks.yml" : "init/rules-other.yml")},
+        {S("@INSTALL@"), template_text("init/install.sh")},
         {S("@JOB@"), template_text("init/github-job.yml")},
         {S("@DISPATCH@"), template_text("init/github-dispatch.yml")},
     };
@@ -96,7 +125,7 @@ static void expand(struct buf *out, str text, const struct build_system *build)
             continue;
         }
         buf_add_char(out, *text.ptr);
-        if (*text.ptr == '\n')
+        if (*text.ptr == '\n' && !str_starts(text, S("\n\n")))
             buf_add_repeated(out, ' ', indent);
         text = str_skip(text, 1);
     }
@@ -132,32 +161,49 @@ static bool write_starter(const struct starter *starter, const struct build_syst
     return true;
 }
 
-static void add_next_step(struct buf *said, int system, const struct build_system *build)
+static void add_choice(struct buf *said, const struct build_system *build, bool was_named)
 {
-    if (system == SYSTEM_ANY) {
-        buf_add(said,
-                S("Next: memgate check PATH..., or memgate init github, jenkins or gitlab\n"));
+    if (!build->file) {
+        buf_add(said, S("The commands that build and test your project are yours to write.\n"));
         return;
     }
-    if (build->file)
-        buf_printf(said, "Found %s, so our pipeline builds and tests with %s.\n", build->file,
-                   build->name);
+    buf_printf(said, "The pipeline builds with %s, and gates: %s\n", build->name, build->tests);
+    for (const struct build_system *other = build + 1; !was_named && other->file; other++) {
+        if (is_here(other))
+            buf_printf(said,
+                       "There is also %s. To use that, delete those files and add --build %s.\n",
+                       other->file, other->name);
+    }
+}
+
+static void add_next_step(struct buf *said, int system)
+{
+    static const char *const first_runs[SYSTEM_COUNT] = {
+        [SYSTEM_GITHUB] = "run each workflow once by hand, with accept ticked",
+        [SYSTEM_JENKINS] = "build it once with the parameter MEMGATE_ACCEPT=true",
+        [SYSTEM_GITLAB] = "run one pipeline with the variable MEMGATE_ACCEPT=true",
+    };
+
+    if (system == SYSTEM_ANY)
+        buf_add(said, S("Next: memgate run -- COMMAND, memgate check PATH..., or memgate init "
+                        "github, jenkins or gitlab\n"));
     else
-        buf_add(said, S("Found no CMake, Meson or Cargo project here, so the test commands are "
-                        "yours to write.\n"));
-    buf_add(said, S("Next: look over the lines marked EDIT, and commit. The pipeline's first lines "
-                    "say how to accept old findings.\n"));
+        buf_printf(said,
+                   "Next: look over the lines marked EDIT, and commit to your default branch.\n"
+                   "Then, to make the baseline, %s.\n",
+                   first_runs[system]);
 }
 
 enum status command_init(const struct options *options)
 {
     const struct arguments *operands = &options->operands;
-    const struct build_system *build = find_build_system();
+    const char *named = options_value(options, OPTION_BUILD);
     int system = SYSTEM_ANY;
     struct buf said = {0};
     struct error err;
-    bool ok =
-        operands->list.count <= 1 || error_set(&err, "name one of github, jenkins and gitlab");
+    const struct build_system *build = choose_build_system(named, &err);
+    bool ok = build && (operands->list.count <= 1 ||
+                        error_set(&err, "name one of github, jenkins and gitlab"));
 
     if (ok && operands->list.count) {
         system = nearest_pick(str_of(operands->list.items[0]), system_names, SYSTEM_COUNT,
@@ -168,8 +214,10 @@ enum status command_init(const struct options *options)
         if (starters[i].system == SYSTEM_ANY || (int)starters[i].system == system)
             ok = write_starter(&starters[i], build, &said, &err);
     }
+    if (ok && system != SYSTEM_ANY)
+        add_choice(&said, build, named);
     if (ok)
-        add_next_step(&said, system, build);
+        add_next_step(&said, system);
 
     enum status status = terminal_finish(&said);
     return ok ? status : terminal_fail(&err);

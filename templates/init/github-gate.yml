@@ -1,5 +1,5 @@
-# Blocks a pull request that leaks more than its base branch. Pushes keep that baseline fresh.
-# A project with old findings accepts them once: run this workflow by hand, with `accept`.
+# Blocks a pull request that leaks more, or needs more memory, than its base branch. Pushes keep that baseline fresh.
+# To make the first one, run this workflow by hand, with `accept` ticked.
 name: memgate
 on:
   pull_request:

@@ -5,11 +5,10 @@ steps:
       persist-credentials: false
   - name: Install the tools # EDIT: add what your project needs
     run: sudo apt-get update && sudo apt-get install -y @PACKAGES@
-  - name: Build and test
+  - name: Build
     run: |
-      @TESTS@
+      @BUILD@
   - uses: OWNER/memgate/.github/actions/memgate@v@VERSION@ # EDIT: where your copy of memgate is
-    if: ${{ !cancelled() }}
     with:
-      paths: @LOGS@
+      run: @TESTS@
       accept: ${{ inputs.accept-only || inputs.accept || false }}

@@ -1,5 +1,5 @@
 # Gates the tests every night, and archives the reports with their trends. Add the long tests here.
-# A project with old findings accepts them once: run this workflow by hand, with `accept`.
+# To make its first baseline, run this workflow by hand, with `accept` ticked.
 name: memgate nightly
 on:
   schedule:

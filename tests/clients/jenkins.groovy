@@ -7,9 +7,9 @@ def build = new JsonSlurper().parse(new File(args[0]))
 def loader = new GroovyClassLoader()
 def abortException = loader.parseClass('package hudson; class AbortException extends IOException { AbortException(String text) { super(text) } }')
 def abort = { String text -> throw abortException.newInstance(text) }
-def env = new HashMap(build.env)
+def env = new HashMap(build.env + build.params)
 def result = 'SUCCESS'
-def steps = [env: env, params: build.params, any: null, echo: { println it }, error: abort]
+def steps = [env: env, any: null, echo: { println it }, error: abort]
 
 ['pipeline', 'steps', 'script', 'post', 'always'].each { steps[it] = { body -> body() } }
 ['agent', 'options', 'parameters', 'junit', 'publishHTML'].each { steps[it] = { ignored -> } }
@@ -23,7 +23,7 @@ steps.stages = { body ->
     }
 }
 steps.currentBuild = new Expando(getBuildCauses: { name -> build.causes.findAll { it == name } })
-steps.unstable = { result = 'UNSTABLE' }
+steps.fileExists = { String path -> new File(path).exists() }
 steps.archiveArtifacts = { options ->
     assert options.artifacts == 'memgate-report/*'
     new File('memgate-report').listFiles().each { file ->
@@ -31,13 +31,9 @@ steps.archiveArtifacts = { options ->
         new File('archive', file.path).bytes = file.bytes
     }
 }
-steps.withEnv = { settings, body ->
-    settings.each { def (name, value) = it.toString().split('=', 2); env[name] = value }
-    body()
-}
 steps.sh = { String script ->
     def shell = new ProcessBuilder('sh', '-xec', script).inheritIO()
-    shell.environment().putAll(env)
+    shell.environment().putAll(env.collectEntries { name, value -> [name, value.toString()] })
     int status = shell.start().waitFor()
     if (status != 0) abort("script returned exit code ${status}")
 }

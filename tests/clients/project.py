@@ -21,7 +21,7 @@ STAND_INS = [sys.executable, "-B", stand_ins.__file__]
 # In a container the checkout belongs to another user. Only root can arrange that, so only root's tests see it.
 TEST_PROGRAM = """#!/bin/sh
 chown -R 1234 . 2>/dev/null
-cp test.log memgate-logs/ && test ! -e tests-fail
+mkdir -p memgate-logs && cp test.log memgate-logs/ && test ! -e tests-fail
 """
 COMMANDS = {"sudo": 'exec "$@"', "apt-get": '[ "$1" = update ] || { shift 2; dpkg-query -s "$@" >/dev/null; }'}
 
@@ -63,7 +63,7 @@ PASSES, FAILS, BREAKS = (True, "pass"), (False, "fail"), (False, None)
 
 
 class Project:
-    """Unless it is given real files, its tests only hand over the committed file test.log."""
+    """Unless it is given real files, its pipeline only reads the committed file test.log, which is quick."""
 
     def __init__(self, folder, system, files=None):
         self.origin, self.store = folder / "origin", stand_ins.Store(folder / "store")
@@ -79,7 +79,9 @@ class Project:
         self.write(files or {"test-program": TEST_PROGRAM, "test.log": CLEAN})
         subprocess.run([BINARY, "init", system], cwd=self.origin, check=True, capture_output=True)
         if not files:
-            self.edit_pipeline(r"valgrind --leak.* \./test-program", "sh test-program")
+            self.edit_pipeline("make # EDIT.*", "sh test-program")
+            self.edit_pipeline("memgate run (.*) -- make test", r"memgate check \1 memgate-logs")
+            self.edit_pipeline("    with:\n( *)run: make test", r"    if: ${{ !cancelled() }}\n        with:\n\1paths: memgate-logs")
         self.edit_pipeline("https://github.com", stand_ins.URL)
         self.commit()
 

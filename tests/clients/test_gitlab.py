@@ -100,7 +100,7 @@ def test_an_old_accept_that_is_retried_accepts_nothing(project):
     project.commit(OLD)
     variables = {"CI_COMMIT_BRANCH": "main", "CI_COMMIT_REF_NAME": "main", "MEMGATE_ACCEPT": "true"}
     retried = project.run_pipeline(old, variables)
-    assert retried.outcome == BREAKS and "> Only a branch's newest commit" in retried.log
+    assert retried.outcome == FAILS and "accepts nothing" in retried.log
 
 
 def test_a_new_branch_starts_from_main_and_then_keeps_its_own_baseline(project):
@@ -119,16 +119,17 @@ def test_a_request_into_a_branch_without_pipelines_compares_with_main(project):
     assert outcomes == [PASSES, FAILS]
 
 
-def test_failed_tests_end_the_job(project):
+def test_a_failed_build_ends_the_job(project):
     assert project.push(files={"tests-fail": ""}).outcome == BREAKS
 
 
-def test_a_registry_that_refuses_needs_a_committed_baseline(project):
+def test_a_registry_that_refuses_fails_no_passing_gate_and_passes_no_leak(project):
     project.store.set("gitlab-refuses", {"PUT": 404})
-    assert project.push().outcome == (False, "pass")
-    project.store.set("gitlab-refuses", {"GET": 403, "PUT": 403})
     refused = project.push()
-    assert refused.outcome == BREAKS and "> The package registry failed (HTTP status: 403)" in refused.log
+    assert refused.outcome == PASSES and "> The package registry refused" in refused.log
+    project.store.set("gitlab-refuses", {"GET": 403, "PUT": 403})
+    refused = project.push(OLD)
+    assert refused.outcome == FAILS and "could not be fetched" in refused.log
     assert project.push(OLD, project.baseline_of(OLD)).outcome == project.merge_request().outcome == PASSES
     job = project.merge_request(NEW, project.baseline_of(NEW))
     assert job.outcome == FAILS and "memgate-baseline.json" in job.summary[:600]

@@ -35,7 +35,8 @@ class JenkinsProject(Project):
     def build(self, branch, workspace, params, causes=(), **variables):
         name = branch.replace("/", "%2F")
         builds = self.jobs.setdefault(name, [])
-        variables |= {"JOB_NAME": f"project/{name}", "BRANCH_NAME": branch, "BUILD_NUMBER": str(self.new_id())}
+        variables |= {"JOB_NAME": f"project/{name}", "BRANCH_NAME": branch, "BUILD_NUMBER": str(self.new_id()),
+                      "JENKINS_URL": "unused", "GIT_COMMIT": self.git("rev-parse", "HEAD", cwd=workspace)}
         self.store.set("build", {"env": variables, "params": params, "causes": causes, "jobs": self.jobs})
         command = ["groovy", Path(__file__).with_name("jenkins.groovy"), self.store.folder / "build.json"]
         ran, log = self.run_closed(command, workspace, **java_variables())
@@ -52,16 +53,16 @@ def project(tmp_path):
 def test_accept_works_under_an_increase_rule_and_keeps_the_history(project):
     assert project.push(files={"memgate.yml": "rules: [{metric: leaks.bytes, max_increase: 0}]\n"}).outcome == PASSES
     assert project.push(OLD).outcome == FAILS
-    accepted = project.push(ACCEPT=True)
+    accepted = project.push(MEMGATE_ACCEPT="true")
     assert accepted.outcome == PASSES and len(accepted.results["history"]) == 2
     assert [project.pull_request(log).outcome for log in (OLD, NEW)] == [PASSES, FAILS]
-    assert project.pull_request(NEW, ACCEPT=True).outcome == BREAKS
+    assert project.pull_request(NEW, MEMGATE_ACCEPT="true").outcome == BREAKS
     project.jobs["main"] = []
     assert [project.push(NEW).outcome for _ in range(2)] == [FAILS, FAILS]
 
 
 def test_only_a_new_branch_and_a_target_without_a_job_compare_with_main(project):
-    project.push(OLD, ACCEPT=True)
+    project.push(OLD, MEMGATE_ACCEPT="true")
     project.commit(branch="release/1")
     assert [project.pull_request(log, target="release/1").outcome for log in (OLD, NEW)] == [PASSES, FAILS]
     assert [project.push(log, branch="release/1").outcome for log in (NEW, OLD, CLEAN)] == [FAILS, PASSES, PASSES]
@@ -73,7 +74,7 @@ def test_only_a_new_branch_and_a_target_without_a_job_compare_with_main(project)
 
 
 def test_a_failed_build_hands_on_its_fixes_and_not_its_regression(project):
-    project.push(NEW, ACCEPT=True)
+    project.push(NEW, MEMGATE_ACCEPT="true")
     other = leak_report(old=100, other=7)
     assert project.push(other).outcome == FAILS
     assert project.push(CLEAN, {"tests-fail": ""}).outcome == BREAKS
@@ -84,7 +85,7 @@ def test_a_failed_build_hands_on_its_fixes_and_not_its_regression(project):
 def test_a_replayed_accept_brings_no_leak_back(project):
     old = project.commit(OLD)
     assert project.push(CLEAN).outcome == PASSES
-    project.build("main", project.check_out(old), {"ACCEPT": True}, [REPLAY])
+    project.build("main", project.check_out(old), {"MEMGATE_ACCEPT": "true"}, [REPLAY])
     assert project.pull_request(OLD).outcome == FAILS
 
 
