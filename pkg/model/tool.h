@@ -26,8 +26,8 @@ struct metric {
     enum combine combine;
     /* Adds to leaks.bytes, oom.events or errors.count. KIND_NOTE adds to none. */
     enum finding_kind total;
-    const char *verb; /* For "csv_import peaks at 20 MiB". May be NULL. */
     bool is_rate;     /* Findings tell when it rises beyond chance, so by itself that is no news. */
+    const char *verb; /* For "csv_import peaks at 20 MiB". May be NULL. */
 };
 
 enum setting_type { SETTING_NUMBER, SETTING_FLAG, SETTING_TEXT, SETTING_LIST };

@@ -7,7 +7,7 @@ const struct metric memscope_metrics[MEMSCOPE_METRIC_COUNT + 1] = {
     [MEMSCOPE_LEAKED_BLOCKS] = {"memscope.leaked_blocks", "The number of those blocks"},
     [MEMSCOPE_UNFREED] = {"memscope.unfreed_bytes",
                           "Those that are not merely freed late, and use that keeps rising",
-                          UNIT_BYTES, COMBINE_SUM, KIND_LEAK, "leaks"},
+                          UNIT_BYTES, COMBINE_SUM, KIND_LEAK, .verb = "leaks"},
     [MEMSCOPE_GROWTH] = {"memscope.growth_bytes_per_step",
                          "Mean rise of a pool's use over the judged steps", UNIT_BYTES, COMBINE_MAX,
                          .verb = "grows each step by", .is_rate = true},

@@ -17,7 +17,7 @@ const struct metric torch_metrics[TORCH_METRIC_COUNT + 1] = {
     [TORCH_STEPS] = {"torch.steps", "Completed steps", UNIT_COUNT, COMBINE_MAX},
     [TORCH_LEAKED] = {"torch.unfreed_bytes",
                       "Blocks that outlive the steps, and use that keeps rising", UNIT_BYTES,
-                      COMBINE_SUM, KIND_LEAK, "leaks"},
+                      COMBINE_SUM, KIND_LEAK, .verb = "leaks"},
     [TORCH_OOMS] = {"torch.oom_events", "Allocations that a device refused", UNIT_COUNT,
                     COMBINE_SUM, KIND_OOM},
 };

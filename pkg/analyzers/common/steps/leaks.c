@@ -82,18 +82,19 @@ static void judge_age(const struct leak_search *search, struct lasting_block *la
     lasting->last_chance = (uint32_t)(last_begun(search) - least_age);
 }
 
-/* For the origin's blocks in that step, if it has a leak there. */
+/* For the stack's blocks in that step, if it has a leak there. */
 static void add_to_balance(struct map *balances, const struct lasting_block *lasting,
                            const struct step_span *span, int change)
 {
-    uint64_t key = hash_int(lasting->block.origin, span->begun);
+    uint64_t key = hash_int(lasting->block.stack, span->begun);
     size_t balance = map_get(balances, key);
 
     if (balance != MAP_ABSENT)
         map_put(balances, key, balance + (size_t)change);
 }
 
-/* An origin that frees as many lasting blocks in a step as it keeps only renews a cache. */
+/* A stack that frees as many lasting blocks in a step as it keeps only renews a cache. An operator
+ * does not tell that, since it serves many places. */
 static void spare_replacements(struct leak_search *search)
 {
     const size_t even = SIZE_MAX / 2;
@@ -101,16 +102,16 @@ static void spare_replacements(struct leak_search *search)
 
     VEC_EACH (const struct lasting_block, lasting, &search->blocks) {
         if (lasting->fate == FATE_LEAK)
-            map_put(&balances, hash_int(lasting->block.origin, lasting->birth->begun), even);
+            map_put(&balances, hash_int(lasting->block.stack, lasting->birth->begun), even);
     }
     VEC_EACH (const struct lasting_block, lasting, &search->blocks) {
         add_to_balance(&balances, lasting, lasting->birth, 1);
-        if (lasting->block.origin && !outlived_steps(search, &lasting->block))
+        if (lasting->block.stack && !outlived_steps(search, &lasting->block))
             add_to_balance(&balances, lasting, lasting->death, -1);
     }
     VEC_EACH (struct lasting_block, lasting, &search->blocks) {
         if (lasting->fate == FATE_LEAK &&
-            map_get(&balances, hash_int(lasting->block.origin, lasting->birth->begun)) <= even)
+            map_get(&balances, hash_int(lasting->block.stack, lasting->birth->begun)) <= even)
             lasting->fate = FATE_NOT_DUE;
     }
     map_release(&balances);

@@ -23,7 +23,7 @@ struct step_block {
     bool may_flag;        /* Otherwise it counts only for use that keeps rising. */
     bool is_explained;    /* By another finding, so that it does not count for that. */
     int64_t bytes;
-    uint64_t origin; /* Blocks of one origin make one finding. Below 2^63, and 0 if unknown. */
+    uint64_t origin; /* Blocks of one origin make one finding. Below 2^63. */
     uint64_t stack;  /* A hash, or 0. Like blocks have the same or, without one, the same size. */
 };
 

@@ -7,9 +7,8 @@ uint64_t origin_key(const struct pool_scope *scope, uint32_t malloc)
     uint64_t site = scope_change(scope, malloc)->site;
     const struct lifetime *lifetime = &scope->lifetimes[malloc];
 
-    if (site || !lifetime->launch)
-        return site << 1;
-    return (uint64_t)lifetime->launch << 2 | (lifetime->is_in_operator ? 3U : 1U);
+    return site ? site << 1
+                : (uint64_t)lifetime->launch << 2 | (lifetime->is_in_operator ? 3U : 1U);
 }
 
 void origin_find(struct block_origin *origin, const struct pool_scope *scope,
