@@ -183,7 +183,8 @@ def test_a_stale_log_is_missing_unless_all_are(memgate):
 
 
 def test_only_what_is_unusual_is_said_to_grow(memgate):
-    assert [("Grew" in against(memgate, heapinfo(100), heapinfo(size)).stdout) for size in (4000, 9000)] == [False, True]
+    slight, large = (against(memgate, heapinfo(100), heapinfo(size)).stdout for size in (4000, 9000))
+    assert "Grew" not in slight and "Grew" in large
 
 
 def engine_line(time, text, level="INFO"):
