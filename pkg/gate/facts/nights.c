@@ -90,8 +90,8 @@ static int64_t follow_levels(struct night *night, const struct observation *heap
         if (!soak || !is_of_heap(*part, heap))
             continue;
         /* Only a restart lowers the peak. */
-        if (soak->first_peak && soak->first_peak < peak && *vec_last(&levels) != NUMBER_NONE &&
-            *soak->levels != NUMBER_NONE) {
+        if (levels.count && soak->first_peak && soak->first_peak < peak &&
+            *vec_last(&levels) != NUMBER_NONE && *soak->levels != NUMBER_NONE) {
             vec_push(&levels, NUMBER_NONE);
             ++*unseen_restarts;
         }
@@ -144,8 +144,9 @@ static int64_t join_heaps(struct night *night, const struct observation *first_h
 
         if (!has_levels(*heap) || !map_add(&seen, hash_str(0, str_of((*heap)->method))))
             continue;
+        vec_push(&parts, *heap);
         VEC_EACH (struct observation *const, part, &night->list) {
-            if (is_of_heap(*part, *heap))
+            if (part > heap && is_of_heap(*part, *heap))
                 vec_push(&parts, *part);
         }
 

@@ -113,8 +113,9 @@ static bool report_silent(struct judgement *judgement, const struct accepted_sub
 
     for (int64_t i = 0; before->naming == NAMED_BY_LOG && i < had.instances; i++) {
         const char *name = had.list[i].name;
-        const struct log *log =
-            now && extent_find(now->extent, name) ? NULL : silent_log(judgement, now, name);
+        const struct log *log = now && extent_find(now->extent, name)
+                                    ? NULL
+                                    : facts_find_silent_log(judgement->facts, name);
 
         if (!log)
             continue;

@@ -273,8 +273,10 @@ void snapshots_finish(struct heap_snapshots *snapshots, struct board *board, str
                             .last_boot = board->boot};
     size_t number = 0;
 
-    if (board->observation)
-        board->observation->soak = soak_of(NULL, of_board, out);
+    /* Each summary is seen as the board's, so there is no heap without that. */
+    if (!board->observation)
+        return;
+    board->observation->soak = soak_of(NULL, of_board, out);
     VEC_EACH (struct watched_heap, heap, &snapshots->heaps) {
         struct observation *observation = observe(heap, ++number, board, out);
 
