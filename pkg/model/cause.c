@@ -167,9 +167,21 @@ bool name_is_of_lambda(const char *name)
     return name && (str_ends(str_of(name), S("operator()")) || strstr(name, "{{closure}}"));
 }
 
+size_t cause_wrapper_count(const struct cause *cause)
+{
+    str blamed = str_of(cause->blame.function);
+
+    str_cut(blamed, S("("), &blamed, NULL);
+    for (size_t i = 0; i < cause->top.frame_count; i++) {
+        if (str_ends(blamed, str_of(cause->top.frames[i].function)))
+            return i;
+    }
+    return 0;
+}
+
 const char *cause_caller(const struct cause *cause, int calls)
 {
-    for (size_t i = 1; i < cause->top.frame_count; i++) {
+    for (size_t i = cause_wrapper_count(cause) + 1; i < cause->top.frame_count; i++) {
         if (!name_is_of_lambda(cause->top.frames[i].function) && !--calls)
             return cause->top.frames[i].function;
     }

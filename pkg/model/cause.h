@@ -84,6 +84,8 @@ uint64_t cause_identity(const struct cause *kept);
 
 /* Of a function's name, or of a title that ends in one. It may be NULL. */
 bool name_is_of_lambda(const char *name);
+/* How many of its top frames the blame passes over. */
+size_t cause_wrapper_count(const struct cause *cause);
 /* The project's function that is so many calls above the blamed one, or NULL. */
 const char *cause_caller(const struct cause *cause, int calls);
 

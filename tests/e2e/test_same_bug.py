@@ -86,6 +86,12 @@ def test_older_baselines_have_the_paths_that_their_tests_show(judge, memgate, ve
             for stack in (OLD, "open", OTHER)] == [0, 0, 1]
 
 
+def test_a_suppression_that_names_a_wrapper_in_its_title_still_matches(judge):
+    logs = lsan({"app_malloc<parse<load<main": 8, "app_malloc<parse<save<main": 4})
+    assert '"Leak in parse, called by load"' in judge(logs).check("findings.leak")["message"]
+    assert judge(logs, policy="suppress: [{match: Leak in app_malloc, reason: x}]").status == 0
+
+
 def test_only_its_command_makes_a_test_a_rename(judge):
     judge(ctest([Run("old", "t a", {OLD: 10}), Run("big", "t b", {OLD: 90})], "asan"), out="base")
     for command, size, status in [("t a", 10, 0), ("t a", 11, 1), ("t z", 90, 0), ("t z", 91, 1)]:

@@ -9,6 +9,7 @@ struct span {
 };
 
 struct suppression_matcher {
+    struct arena *scratch;
     const struct suppression *all;
     VEC(size_t) with_globs; /* Those in force, by their place in `all`. */
     struct map by_fingerprint;
@@ -72,10 +73,18 @@ static struct span matches_of_cause(struct suppression_matcher *matcher, const s
     uint64_t key = cause_identity(cause);
     struct spans names = {0};
     struct span span;
+    str fault;
 
     if (find_span(matcher, key, &span))
         return span;
     vec_push(&names.list, matches_of_name(matcher, cause->title, false));
+    /* A title may also be known by the wrapper that the blame passes over. */
+    if (cause_wrapper_count(cause) && str_cut_last(str_of(cause->title), S(" in "), &fault, NULL))
+        vec_push(&names.list,
+                 matches_of_name(matcher,
+                                 text_format(matcher->scratch, "%.*s in %s", STR_ARG(fault),
+                                             cause->top.frames->function),
+                                 false));
     add_frame_matches(matcher, &cause->blame, &names);
     for (size_t i = 0; i < cause->stack_count; i++) {
         for (size_t k = 0; k < cause->stacks[i].frame_count; k++)
@@ -142,7 +151,7 @@ void suppress_entries(struct facts *facts)
 {
     size_t count = facts->terms->policy->suppressions.count;
     bool *is_used = arena_new(&facts->scratch, bool, count);
-    struct suppression_matcher matcher = {0};
+    struct suppression_matcher matcher = {&facts->scratch};
 
     facts->is_suppression_used = is_used;
     if (!count)
