@@ -223,6 +223,12 @@ def test_what_a_site_allocates_in_one_step_only_is_a_note(memgate, steps, work, 
     assert titles or outcome.metrics["memscope.growth_bytes_per_step"] == 0
 
 
+@pytest.mark.parametrize("steps, leaks", [((4,), 0), ((4, 7, 9), 3)])
+def test_without_stacks_the_pool_is_one_site(memgate, steps, leaks):
+    job = Job(stacks=False).train(30, lambda job: job.step in steps and job.malloc(MIB, f"op{job.step}"))
+    assert len(check(memgate, job).titles) == leaks
+
+
 @pytest.mark.parametrize("steps", [(1, 9), (1, 3, 5)])
 def test_a_cache_that_is_renewed_is_no_leak(memgate, steps):
     renew = replacing(lambda step: step * MIB, "rotary_cache")

@@ -178,12 +178,24 @@ static void hold_group(struct leak_search *search, const struct flagged_group *g
         search->growth_step = first->birth->step;
 }
 
-static void note_allocated_once(struct leak_search *search, struct lasting_block *lasting)
+/* A leak without stacks scatters over many operators, so all such blocks count as one site. */
+static void spare_allocated_once(struct leak_search *search, struct flagged_groups *groups)
 {
-    struct step_usage *step = &search->meter->completed.items[lasting->birth->ended];
+    struct losses stackless = {0};
 
-    lasting->fate = FATE_ALLOCATED_ONCE;
-    step->once_bytes = number_add(step->once_bytes, lasting->block.bytes);
+    VEC_EACH (const struct lasting_block, lasting, &search->blocks) {
+        if (lasting->fate == FATE_LEAK && !lasting->block.stack)
+            trend_add_loss(&stackless, lasting->birth->begun, lasting->block.bytes);
+    }
+    VEC_EACH (struct lasting_block, lasting, &search->blocks) {
+        if (lasting->fate != FATE_LEAK || last_begun(search) - lasting->birth->begun < FLAT_STEPS ||
+            (lasting->block.stack ? group_of(groups, lasting)->losses : stackless).steps > 1)
+            continue;
+
+        struct step_usage *step = &search->meter->completed.items[lasting->birth->ended];
+        step->once_bytes = number_add(step->once_bytes, lasting->block.bytes);
+        lasting->fate = FATE_ALLOCATED_ONCE;
+    }
 }
 
 static void find_flagged(struct leak_search *search)
@@ -199,11 +211,7 @@ static void find_flagged(struct leak_search *search)
         if (lasting->fate != FATE_UNFLAGGED)
             add_to_group(group_of(&groups, lasting), lasting);
     }
-    VEC_EACH (struct lasting_block, lasting, &search->blocks) {
-        if (lasting->fate == FATE_LEAK && group_of(&groups, lasting)->losses.steps == 1 &&
-            last_begun(search) - lasting->birth->begun >= FLAT_STEPS)
-            note_allocated_once(search, lasting);
-    }
+    spare_allocated_once(search, &groups);
     VEC_EACH (const struct flagged_group, group, &groups.list)
         hold_group(search, group);
     vec_release(&groups.list);
