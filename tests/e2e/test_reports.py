@@ -274,6 +274,9 @@ def test_a_leaked_object_and_the_string_in_it_are_one_failure(memgate):
     assert "fast_unwind" not in outcome.stdout and "It holds: Leak in std::" in every_report(outcome)["page"]
     assert "1 leak fails" in memgate.merge("out/results.json", "-b", "base/results.json").stdout
     assert memgate.check(*options, *outcome.stdout.split("run memgate with ")[1].splitlines()[0].split()).status == 0
+    size, text = leak(43, "load_config a.cc:6")
+    memgate.write("a.log", leak_check(holder, (size, text.replace("Direct", "Indirect"))))
+    assert "Next: Free this memory" in memgate.check(*options).stdout
     # With two new holders, the log does not tell whose the string is.
     memgate.write("a.log", leak_check(holder, leak(8, "other a.cc:9"), held))
     assert "3 leaks fail" in memgate.check(*options).stdout

@@ -17,13 +17,9 @@ static uint64_t process_key(const struct listed_finding *listed, const struct pl
     return hash_int(key, finding->status * 4U + finding->fails * 2U + listed->is_over_budget);
 }
 
-static bool is_indirect(const struct finding *finding)
+static bool is_indirect(const struct listed_finding *listed)
 {
-    for (size_t i = 0; i < finding->place_count; i++) {
-        if (!finding->places[i].occurrence->cause->is_indirect)
-            return false;
-    }
-    return finding->place_count;
+    return listed->place && listed->place->occurrence->cause->is_indirect;
 }
 
 /* From a process to the index of its only direct leak, or to SEVERAL. */
@@ -64,7 +60,7 @@ void held_leaks_join(struct summary *summary)
     struct listed_finding *list = summary->findings.items;
     size_t count = summary->findings.count, first = 0, kept = 0;
 
-    while (first < count && !is_indirect(list[first].finding))
+    while (first < count && !is_indirect(&list[first]))
         first++;
     if (first == count)
         return;
@@ -72,7 +68,7 @@ void held_leaks_join(struct summary *summary)
     struct map direct_of = index_direct_leaks(summary);
     /* Backwards, so that the twins keep their order. */
     for (size_t i = count; i-- > first;) {
-        size_t holder = is_indirect(list[i].finding) ? holder_of(&direct_of, &list[i]) : SEVERAL;
+        size_t holder = is_indirect(&list[i]) ? holder_of(&direct_of, &list[i]) : SEVERAL;
 
         if (holder >= count)
             continue;

@@ -332,7 +332,7 @@ static void add_finding_evidence(struct buf *out, const struct listed_finding *l
     }
     if (cause->detail) {
         buf_add(out, S("What: "));
-        item_add_detail(out, listed->finding, listed->finding->places);
+        item_add_detail(out, listed->finding, listed->place);
         buf_add_char(out, '\n');
     }
     add_places(out, listed->finding);

@@ -68,7 +68,7 @@ const char *next_step_advice(const struct item *item)
 
     const struct listed_finding *listed = item->listed;
     const char *own = listed->cause_count ? listed->causes->first->occurrence->cause->advice
-                                          : listed->finding->cause->advice;
+                                          : listed->place->occurrence->cause->advice;
     return own ? own : next_step_general_advice(item);
 }
 

@@ -40,11 +40,20 @@ static bool is_caveat(const struct finding *finding)
            finding->place_count && finding->status != FINDING_SUPPRESSED;
 }
 
+static const struct place *main_place_of(const struct finding *finding)
+{
+    for (size_t i = 0; i < finding->place_count; i++) {
+        if (!finding->places[i].occurrence->cause->is_indirect)
+            return &finding->places[i];
+    }
+    return finding->place_count ? finding->places : NULL;
+}
+
 static void list_findings(struct summary *summary)
 {
     for (int is_urgent = 1; is_urgent >= 0; is_urgent--) {
         VEC_EACH (const struct finding, finding, &summary->run->findings) {
-            struct listed_finding listed = {finding, finding->cause->title};
+            struct listed_finding listed = {finding, finding->cause->title, main_place_of(finding)};
 
             listed.is_over_budget = !finding->fails && finding->is_over_budget;
             if ((finding->fails || listed.is_over_budget) != is_urgent)

@@ -19,6 +19,8 @@ struct listed_cause {
 struct listed_finding {
     const struct finding *finding;
     const char *title; /* Its cause's, with the caller or subject if that does not tell it apart. */
+    /* Whose detail and advice are shown: its worst, but a direct leak before an indirect one. */
+    const struct place *place; /* NULL if it has none. */
     /*
      * The same fault as another tool reports it, or a leak that this one holds; or NULL. A twin is
      * not listed itself.
