@@ -189,6 +189,11 @@ def test_a_failure_is_a_block_that_starts_with_its_place_and_shows_its_callers(m
     assert [outcome.console.count(words) for words in ("Next", "Accept:", "Free this memory")] == [1, 1, 1]
 
 
+def test_a_command_that_fails_is_no_broken_limit(memgate):
+    text = memgate.run("run", "--no-checker", "--", "false").stdout
+    assert "1 failed command fails" in text and "Failed: the command ended with status 1" in text and "Next: " in text
+
+
 def test_the_next_steps_work_as_they_are_printed(memgate):
     memgate.check(memgate.write("a.log", leak_report(old=1)), "--accept", out="base")
     memgate.write("a.log", leak_report(old=1, parse=8))

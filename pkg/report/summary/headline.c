@@ -29,9 +29,13 @@ static int64_t add_list(struct buf *out, const int64_t *counts, const char *cons
 static void add_headline(struct buf *out, const struct summary *summary)
 {
     const char *nouns[] = {phrase_kind_noun(KIND_ERROR), phrase_kind_noun(KIND_OOM),
-                           phrase_kind_noun(KIND_LEAK), item_noun(ITEM_LIMIT)};
+                           phrase_kind_noun(KIND_LEAK), item_noun(ITEM_LIMIT), "failed command"};
     int64_t counts[] = {summary->failing[KIND_ERROR], summary->failing[KIND_OOM],
-                        summary->failing[KIND_LEAK], (int64_t)summary->items[ITEM_LIMIT].count};
+                        summary->failing[KIND_LEAK], 0, 0};
+
+    VEC_EACH (const struct item, item, &summary->items[ITEM_LIMIT])
+        counts[COUNT_OF(counts) - (item->check->metric ? 2 : 1)]++;
+
     int64_t problems = (int64_t)summary->items[ITEM_PROBLEM].count;
     int64_t failures = add_list(out, counts, nouns, COUNT_OF(counts));
 
@@ -82,8 +86,23 @@ static void add_names(struct buf *out, const struct run *run, enum outcome outco
     buf_add(out, count > MOST_NAMED_SUBJECTS ? S(" and more)") : S(")"));
 }
 
+/* A log with no word of an end is no news beside tests or boards; "Read 8 logs" counts it. */
+static bool is_only_a_log(const struct subject *subject)
+{
+    return subject->outcome == OUTCOME_UNKNOWN && !strcmp(subject->noun, "log");
+}
+
+static bool has_more_than_logs(const struct run *run)
+{
+    VEC_EACH (struct subject *const, subject, &run->subjects) {
+        if (!is_only_a_log(*subject))
+            return true;
+    }
+    return false;
+}
+
 /* "12 tests and 1 board". Returns their sum. */
-static int64_t add_subject_counts(struct buf *out, const struct run *run)
+static int64_t add_subject_counts(struct buf *out, const struct run *run, bool counts_logs)
 {
     const char *nouns[MOST_NOUNS] = {0};
     int64_t counts[MOST_NOUNS] = {0};
@@ -93,6 +112,8 @@ static int64_t add_subject_counts(struct buf *out, const struct run *run)
         const char *noun = (*subject)->noun;
         size_t i = 0;
 
+        if (!counts_logs && is_only_a_log(*subject))
+            continue;
         while (i < size && i + 1 < MOST_NOUNS && strcmp(nouns[i], noun) != 0)
             i++;
         if (i == size)
@@ -107,14 +128,17 @@ static void add_outcomes(struct buf *out, const struct run *run)
     static const enum outcome order[] = {OUTCOME_FINISHED, OUTCOME_CUT_SHORT, OUTCOME_UNKNOWN};
     int64_t counts[OUTCOME_COUNT] = {0};
     const char *joint = ": ";
+    bool counts_logs = !has_more_than_logs(run);
 
     /* Logs that are named alike have the outcome of their worst, so only one is surely cut short.
      */
-    VEC_EACH (struct subject *const, subject, &run->subjects)
-        counts[(*subject)->outcome] +=
-            1 + ((*subject)->outcome == OUTCOME_CUT_SHORT ? 0 : (*subject)->more_alike);
+    VEC_EACH (struct subject *const, subject, &run->subjects) {
+        if (counts_logs || !is_only_a_log(*subject))
+            counts[(*subject)->outcome] +=
+                1 + ((*subject)->outcome == OUTCOME_CUT_SHORT ? 0 : (*subject)->more_alike);
+    }
 
-    int64_t all = add_subject_counts(out, run);
+    int64_t all = add_subject_counts(out, run, counts_logs);
     if (counts[OUTCOME_FINISHED] == all || counts[OUTCOME_UNKNOWN] == all) {
         buf_add(out, counts[OUTCOME_FINISHED] ? S(" finished.") : S(" of unknown outcome."));
         return;

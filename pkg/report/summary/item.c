@@ -46,6 +46,8 @@ void item_add_label(struct buf *out, const struct item *item)
 
     if (item->listed)
         phrase_standing(out, item->listed->finding);
+    else if (item->kind == ITEM_LIMIT && !item->check->metric)
+        buf_add(out, S("Failed"));
     else if (item->kind == ITEM_BASELINE && item->check->status)
         buf_add(out, str_of(labels[ITEM_WARNING]));
     else if (item->figure && item->figure->metric->combine == COMBINE_MIN)
@@ -155,8 +157,9 @@ static void add_note(struct buf *out, const struct listed_finding *listed)
     const struct cause *cause = listed->finding->cause;
 
     phrase_shortened(out, listed->title, LONGEST_TITLE);
-    buf_add(out, listed->subject_count ? S(", in ") : S(""));
+    buf_add(out, listed->subject_count ? S(" (") : S(""));
     item_add_subjects(out, listed);
+    buf_add(out, listed->subject_count ? S(")") : S(""));
     buf_printf(out, ". %s%s%s", cause->detail ? cause->detail : "", cause->detail ? " " : "",
                cause->advice);
 }

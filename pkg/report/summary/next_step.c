@@ -61,8 +61,10 @@ const char *next_step_general_advice(const struct item *item)
 
 const char *next_step_advice(const struct item *item)
 {
-    if (item->kind == ITEM_LIMIT && item->check->metric)
-        return advice_on_rule(item->check);
+    if (item->kind == ITEM_LIMIT)
+        return item->check->metric ? advice_on_rule(item->check)
+                                   : "Read the command's own output, and make it pass; until then "
+                                     "nothing is accepted.";
     if (item->kind != ITEM_FINDING || !item->listed->finding->place_count)
         return NULL;
 

@@ -191,14 +191,16 @@ static void list_growth(struct summary *summary)
 {
     VEC_EACH (struct subject *const, subject, &summary->run->subjects) {
         const struct subject_figure *worst = NULL;
+        bool has_named_peak = false;
 
         for (size_t i = 0; i < (*subject)->figure_count; i++) {
             const struct subject_figure *figure = &(*subject)->figures[i];
 
+            has_named_peak |= figure->status && metric_is_peak(figure->metric);
             if (is_notable(figure) && (!worst || compare_growth(figure, worst) < 0))
                 worst = figure;
         }
-        if (worst && (metric_is_peak(worst->metric) || !worst_status(*subject)))
+        if (worst && !has_named_peak && (metric_is_peak(worst->metric) || !worst_status(*subject)))
             add_item(summary, (struct item){ITEM_GROWTH, .figure = worst});
     }
     vec_sort(&summary->items[ITEM_GROWTH], most_grown_first);

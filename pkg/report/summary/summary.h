@@ -46,7 +46,7 @@ struct listed_subject {
 /* In the order in which every summary shows them. */
 enum item_kind {
     ITEM_NOTICE,   /* A check: the change under review edits the gate. */
-    ITEM_LIMIT,    /* A check that failed. */
+    ITEM_LIMIT,    /* A rule that failed or, without a metric, the recorded command. */
     ITEM_FINDING,  /* A finding that fails, or that is new or grown and over its budget. */
     ITEM_PROBLEM,  /* A problem that is not allowed. */
     ITEM_WARNING,  /* A check that warns. */
