@@ -157,3 +157,14 @@ def test_gnu_times_default_form(memgate, log, status, outcome):
     checked = memgate.check_text(log)
     assert (checked.status, checked.subjects) == (status, {"test.log": outcome})
     assert checked.metrics["profile.peak_rss_bytes"] == 5120 * 1024
+
+
+@pytest.mark.parametrize("top", ["__internal_syscall_cancel (cancellation.c:64)",
+                                 "__syscall_cancel_arch (syscall_cancel.S:56)"])
+def test_the_system_calls_of_glibc_2_41_are_not_blamed(memgate, top):
+    log = ("==7== Syscall param write(buf) points to uninitialised byte(s)\n"
+           f"==7==    at 0x48EE3A7: {top}\n"
+           "==7==    by 0x48EE3CC: __syscall_cancel (cancellation.c:75)\n"
+           "==7==    by 0x4963875: write (write.c:26)\n"
+           "==7==    by 0x10919D: save_rows (a.c:4)\n==7== \n")
+    assert memgate.check_text(log).titles == ["Syscall param write(buf) points to uninitialised byte(s) in save_rows"]

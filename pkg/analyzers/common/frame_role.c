@@ -69,6 +69,7 @@ static const char *const runtime_functions[] = {
     "new_do_write", "qsort", "qsort_r", "msort_with_tmp", "raise", "abort", "memcpy", "memmove",
     "memset", "memcmp", "memchr", "strlen", "strnlen", "strcpy", "strncpy", "strcat", "strncat",
     "strcmp", "strncmp", "strchr", "strrchr", "strstr", "__memcpy*", "__memmove*", "__memset*", "__strlen*", "__strcpy*",
+    "__syscall_cancel*", "__internal_syscall_cancel",
     /* C++ */
     "std::*", "__gnu_cxx::*", "__cxxabiv1::*", "_M_*", "_S_*", "_ZNSt*", "_ZNKSt*", "_ZSt*",
     "_ZN9__gnu_cxx*", "execute_native_thread_routine",
