@@ -42,7 +42,6 @@ static void on_begin(void *context, const xmlChar *name, const xmlChar *prefix, 
     struct xml_reader *reader = context;
 
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
-    reader->stalled_bytes = 0;
     if (++reader->depth > DEEPEST) {
         xmlStopParser(reader->parser);
         return;
@@ -57,10 +56,7 @@ static void on_begin(void *context, const xmlChar *name, const xmlChar *prefix, 
 
 static void on_text(void *context, const xmlChar *text, int length)
 {
-    struct xml_reader *reader = context;
-
-    reader->stalled_bytes = 0;
-    buf_add(&reader->text, (str){(const char *)text, (size_t)length});
+    buf_add(&((struct xml_reader *)context)->text, (str){(const char *)text, (size_t)length});
 }
 
 static void restore_escapes(struct buf *to, str text, str spelling)
@@ -128,7 +124,7 @@ static bool is_sound(const struct xml_reader *reader)
 
 static void parse_piece(struct xml_reader *reader)
 {
-    reader->stalled_bytes += reader->piece.len;
+    reader->given_bytes += (int64_t)reader->piece.len;
     xmlParseChunk(reader->parser, reader->piece.ptr, (int)reader->piece.len, 0);
     reader->piece.len = 0;
 }
@@ -146,7 +142,9 @@ void xml_reader_feed(struct xml_reader *reader, str bytes, struct source *out)
         start_parser(reader);
     for (; bytes.len && is_sound(reader); bytes = str_skip(bytes, PIECE_BYTES)) {
         add_without_controls(&reader->piece, str_head(bytes, PIECE_BYTES));
-        if (reader->piece.len >= MIN(reader->stalled_bytes, (size_t)LONGEST_PIECE_BYTES))
+
+        int64_t unread = reader->given_bytes - xmlByteConsumed(reader->parser);
+        if ((int64_t)reader->piece.len >= MIN(unread, (int64_t)LONGEST_PIECE_BYTES))
             parse_piece(reader);
     }
 }

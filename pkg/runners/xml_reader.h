@@ -26,7 +26,7 @@ struct xml_reader {
     xmlParserCtxt *parser;
     int64_t line;
     size_t depth;
-    size_t stalled_bytes; /* Parsed since the last callback. */
+    int64_t given_bytes; /* To the parser. */
     struct buf piece, text, restored;
 };
 

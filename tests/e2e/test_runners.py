@@ -220,7 +220,8 @@ def test_an_accepted_leak_must_not_abort_its_test(memgate, suites):
     assert verdict(check(memgate, folder)) == (1, "new", [])
     accepted = check(memgate, folder, "--accept")
     assert (accepted.status, "exitcode=0 beside abort_on_error=1" in accepted.stdout) == (3, True)
-    assert check(memgate, suites.meson("asan", LEAK, ASAN_OPTIONS="abort_on_error=1:exitcode=0"), "--accept").status == 0
+    outlived = suites.meson("asan", LEAK, ASAN_OPTIONS="abort_on_error=1:exitcode=0")
+    assert check(memgate, outlived, "--accept").status == 0
 
 
 def test_output_that_ctest_shortens_proves_nothing(memgate, suites):

@@ -27,8 +27,7 @@ static bool read_program(struct cargo_state *state, const struct line *line, str
         name = source_format(out, "%.*s doc-tests", STR_ARG(target));
         program = S("");
     } else if (pattern_take(&text, " Running %s.rs (%s)%$", &file, &program)) {
-        target = str_base_name(program);
-        str_cut_last(target, S("-"), &target, NULL);
+        target = program_without_build_hash(str_base_name(program));
         str_take(&file, S("unittests "));
         name = source_format(out, "%.*s (%.*s.rs)", STR_ARG(target), STR_ARG(file));
     } else {
@@ -57,10 +56,8 @@ static const char *function_of(struct source *out, const struct session *session
 {
     str module, crate = str_of(session->process->command.program);
 
-    if (!str_cut_last(name, S("::"), &module, NULL)) {
-        str_cut_last(crate, S("-"), &crate, NULL);
+    if (!str_cut_last(name, S("::"), &module, NULL))
         return source_format(out, "%.*s::%.*s", STR_ARG(crate), STR_ARG(name));
-    }
     if (str_cut_last(module, S("::"), &module, NULL))
         name = str_skip(name, module.len + 2);
     return source_text(out, name);

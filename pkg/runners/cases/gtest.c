@@ -41,11 +41,11 @@ static void begin_case(struct sessions *sessions, struct session *session, str n
     const char *program = session->process->command.program;
     struct test_try *test = session_add_case(sessions, session, name, (struct rerun){0}, line, out);
 
-    if (!session->rerun)
-        session->rerun =
-            source_format(out, "%s --gtest_filter=",
-                          rerun_command(out, (struct rerun){""},
-                                        str_head(str_of(program ? program : "TEST_PROGRAM"), 200)));
+    if (!session->rerun) {
+        const char *quoted = rerun_command(out, (struct rerun){""}, str_of(program));
+
+        session->rerun = source_format(out, "%s --gtest_filter=", quoted ? quoted : "TEST_PROGRAM");
+    }
     if (session->entered)
         note_mixing(session);
     session->is_certain |= session->has_banner;
