@@ -39,6 +39,15 @@ def test_the_tarball_runs_with_only_glibc(tarball, run, memgate, tmp_path):
     assert zipfile.ZipFile(root / "out/report.xlsx").testzip() is None
 
 
+def test_the_tarball_records_a_run_with_its_own_leak_checker(tarball, run, tmp_path):
+    run("tar", "-xzf", tarball, "--strip-components=1", cwd=tmp_path)
+    run("cc", "-g", "-w", "-o", "faults", FIXTURES / "programs/faults.c", cwd=tmp_path)
+    shutil.copy(shutil.which("cat"), tmp_path)
+    printed = run("sh", "-c", "bin/memgate run -- sh -c './faults buffer; ./cat /proc/self/maps'; test $? = 1",
+                  cwd=tmp_path)
+    assert "Leak in lose_buffer" in printed and f"{tmp_path.resolve()}/lib/memgate/liblsan.so.0" in printed
+
+
 def test_the_tarball_has_a_notice_for_each_library(tarball):
     with tarfile.open(tarball) as archive:
         files = {member.name.split("/", 1)[1]: archive.extractfile(member).read()
