@@ -20,7 +20,7 @@ LIBRARIES = libarchive libzstd liblzma liblz4 libxml-2.0 yajl libpcre2-8 yaml-0.
 once = $(eval $1 := $2)$($1)
 LIBRARY_CFLAGS = $(call once,LIBRARY_CFLAGS,$(patsubst -I%,-isystem %,\
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))) $(if $(filter 1,$(ISAL)),-DMEMGATE_ISAL))
-LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lxlsxwriter -lbz2 -lsupc++ -lm
+LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lxlsxwriter -lbz2 -liberty -lm
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-missing-field-initializers $(if $(WERROR),-Werror)
@@ -68,7 +68,7 @@ clean:
 BUILD_PACKAGES = build-essential pkg-config $(LIBRARY_PACKAGES)
 LIBRARY_PACKAGES = libarchive-dev zlib1g-dev libisal-dev libzstd-dev liblzma-dev libbz2-dev liblz4-dev \
 	libxml2-dev libxlsxwriter-dev libyaml-dev libdw-dev \
-	libelf-dev libsqlite3-dev libxxhash-dev libyajl-dev libpcre2-dev
+	libelf-dev libiberty-dev libsqlite3-dev libxxhash-dev libyajl-dev libpcre2-dev
 
 deps:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)

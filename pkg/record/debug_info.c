@@ -4,13 +4,11 @@
 #include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <libiberty/demangle.h>
 #include <unistd.h>
 
 #include "base/map.h"
 #include "base/text.h"
-
-/* Of the C++ ABI; its header is only for C++. */
-char *demangle(const char *name, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
 
 struct span {
     uint64_t start, end;
@@ -166,11 +164,15 @@ static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
     return value;
 }
 
+/* The compiler's copies of a function, "parse.cold" and "parse() [clone .isra.0]", are that
+ * function. */
 static const char *keep_name(const struct debug_info *info, const char *name)
 {
-    char *plain = str_starts(str_of(name), S("_Z")) ? demangle(name, NULL, NULL, &(int){0}) : NULL;
+    char *plain = name ? cplus_demangle(name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI) : NULL;
+    str text = str_of(plain ? plain : name);
 
-    name = name ? text_clean(info->arena, str_of(plain ? plain : name)) : NULL;
+    str_cut(text, plain ? S(" [clone ") : S("."), &text, NULL);
+    name = text.len ? text_clean(info->arena, text) : NULL;
     free(plain);
     return name;
 }

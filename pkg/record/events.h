@@ -17,11 +17,18 @@
 /* The path of liblsan. It is empty if there is none, and unset with --no-checker. */
 #define VARIABLE_RUNTIME "MEMGATE_RUN_RUNTIME"
 
+/* The pipes that the launcher reads, as in /proc: "pipe:[81] pipe:[82]". */
+#define VARIABLE_PIPES "MEMGATE_RUN_PIPES"
+
 /* In the private folder. */
 #define EVENTS_FILE "events"
 #define REPORTS_FOLDER "reports"
-/* GCC's ASan ends a program unless the path of its first library has "libasan.so" in it. */
-#define LIBRARY_FOLDER "before-libasan.so"
+#define LIBRARY_FOLDER "memgate-libraries"
+/*
+ * The libraries are loaded through this link. A shared ASan ends any program whose first library
+ * lacks "libasan.so" in its path, and a static one ends any that has a real path with it.
+ */
+#define LIBRARY_LINK "before-libasan.so"
 
 /*
  * A `stack` is its depth, and then a module's number and an offset for each frame. `modules` is a

@@ -13,6 +13,7 @@
 
 #include "base/file.h"
 #include "base/sink.h"
+#include "record/events.h"
 
 /* The command starts from this program, so that the recorder sees it start like any other. */
 #define STARTER "/usr/bin/env"
@@ -148,6 +149,25 @@ static bool is_stderr_stdout(void)
            out.st_dev == error.st_dev && out.st_ino == error.st_ino;
 }
 
+static uintmax_t inode_of(int fd)
+{
+    struct stat status;
+
+    return fstat(fd, &status) ? 0 : status.st_ino;
+}
+
+/* A copy of the list, with one more variable. Free that and the list. */
+static char **with_pipes(char *const *environment, const struct launch *launch)
+{
+    VEC(char *) all = {0};
+
+    vec_push(&all, alloc_format(VARIABLE_PIPES "=pipe:[%ju] pipe:[%ju]", inode_of(launch->streams[0].from), inode_of(launch->streams[1].from)));
+    do
+        vec_push(&all, *environment);
+    while (*environment++);
+    return all.items;
+}
+
 /* Returns 0, or an errno. */
 static int spawn(struct launch *launch, const struct record_request *request,
                  char *const *environment, const sigset_t *mask)
@@ -176,10 +196,13 @@ static int spawn(struct launch *launch, const struct record_request *request,
     posix_spawnattr_setsigdefault(&attributes, &defaults);
     posix_spawnattr_setsigmask(&attributes, mask);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-    if (!error)
-        error = posix_spawn(&launch->result->pid, STARTER, &actions, &attributes,
-                            (char *const *)words, environment);
-    posix_spawnattr_destroy(&attributes);
+    
+char **variables = with_pipes(environment, launch);
+if (!error) error = posix_spawn(&launch->result->pid, STARTER, &actions, &attributes,
+                            (char *const *)words, variables);
+free(*variables);
+free((void *)variables);
+posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     close(out[1]);
     close(errors[1]);

@@ -13,7 +13,7 @@ $(BUILD)/$(PRELOAD)/%.o: $(PRELOAD)/%.c $(BUILD)/flags
 	@echo "  CC $<"
 	@$(CC) $(PRELOAD_FLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/$(PRELOAD)/follow.so: $(call preload_objects,follow)
+$(BUILD)/$(PRELOAD)/follow.so: $(call preload_objects,follow recovery)
 $(BUILD)/$(PRELOAD)/allocate.so: $(call preload_objects,$(CHECKER_PARTS) allocate mappings)
 $(BUILD)/$(PRELOAD)/hooks.so: $(call preload_objects,$(CHECKER_PARTS) hooks)
 

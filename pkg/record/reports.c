@@ -66,12 +66,9 @@ void reports_add_files(struct buf *out, const struct program *program, struct fr
             number = printed ? number : 0;
             frames_find(table, module, offset);
             add_frames(out, table, &number);
-        } else if (!str_contains(line, S("/" LIBRARY_FOLDER "/")) || !str_contains(line, S(" #"))) {
+        } else {
             buf_add(out, line);
             buf_add_char(out, '\n');
-        } else {
-            pattern_take(&line, " #%d", &printed);
-            buf_printf(out, "    #%" PRId64 " 0x0 in realloc\n", printed);
         }
     }
     buf_release(&text);

@@ -193,7 +193,7 @@ static struct listed_test *best_of(struct test_list *list, size_t index,
 }
 
 /* A runner may put a wrapper before a test's command and arguments after it. The longest wins. */
-const struct listed_test *test_list_find(struct test_list *list, const struct program *child)
+struct listed_test *test_list_find(struct test_list *list, const struct program *child)
 {
     enum { LONGEST_WRAPPER = 32 };
     struct listed_test *found = NULL;

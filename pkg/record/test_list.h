@@ -11,7 +11,7 @@ struct listed_test {
     str variable_keys;
     size_t word_count;
     size_t next; /* Of those with the same command, or MAP_ABSENT. */
-    int runs;
+    size_t runs, passes;
 };
 
 /* Start from {arena}, which gets the texts. */
@@ -26,7 +26,7 @@ struct test_list {
 void test_list_load(struct test_list *list, const struct program *runner,
                     const struct workspace *workspace);
 /* The test that a runner's child is, or NULL. */
-const struct listed_test *test_list_find(struct test_list *list, const struct program *child);
+struct listed_test *test_list_find(struct test_list *list, const struct program *child);
 void test_list_release(struct test_list *list);
 
 /* The value of one of a runner's options, or NULL. */

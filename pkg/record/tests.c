@@ -142,11 +142,14 @@ static struct test *listed_test_of(struct naming *naming, const struct program *
         test_list_load(vec_last(&naming->lists), runner, naming->workspace);
     }
 
-    const struct listed_test *listed = test_list_find(&naming->lists.items[index], child);
-    return listed ? add_test(naming->history,
-                             (struct test){listed->name, child, index + 1,
-                                           rerun_of(naming, runner, listed->selector)})
-                  : NULL;
+    struct listed_test *listed = test_list_find(&naming->lists.items[index], child);
+    if (!listed)
+        return NULL;
+
+    size_t job = 1 + index + listed->passes * naming->history->programs.count;
+    listed->passes += child->status == 0;
+    return add_test(naming->history, (struct test){listed->name, child, job,
+                                                   rerun_of(naming, runner, listed->selector)});
 }
 
 static struct test *test_begun_by(struct naming *naming, const struct program *program)

@@ -9,7 +9,7 @@ struct test {
     /* NULL for a program that no runner started. That and its children are a subject too. */
     const char *name;
     const struct program *first;
-    size_t job;        /* Tests of one runner's run have the same. */
+    size_t job;        /* A run of a test has the same as the failed one that it repeats. */
     const char *rerun; /* The command that runs it alone, quoted for a shell; or NULL. */
     enum end stated;   /* By automake. */
     size_t number;     /* Its place among the history's tests. */

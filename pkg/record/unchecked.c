@@ -66,8 +66,9 @@ struct reason unchecked_reason(const struct program *program)
         return (struct reason){"executed another program",
                                "If it only starts that one, " LEAVE_OUT};
     if (program->exit == EXIT_ORDERLY)
-        return (struct reason){"could not finish its leak check, which needs ptrace",
-                               "Run it outside strace and gdb, and allow ptrace in its container."};
+        return (struct reason){"could not finish its leak check",
+                               "That needs ptrace, and no ulimit -f. Run it outside strace and "
+                               "gdb, and allow ptrace in its container."};
     return (struct reason){"was killed, or still ran when the command ended",
                            "Let it exit by itself, or " LEAVE_OUT};
 }

@@ -41,6 +41,15 @@ bool workspace_write(const struct workspace *workspace, const char *name, str by
     return ok;
 }
 
+static bool make_link(const struct workspace *workspace, const char *name, const char *target)
+{
+    char *path = alloc_format("%s/%s", workspace->folder, name);
+    bool ok = symlink(target, path) == 0;
+
+    free(path);
+    return ok;
+}
+
 static bool make_folder(const struct workspace *workspace, const char *name, struct error *err)
 {
     char *path = alloc_format("%s/%s", workspace->folder, name);
@@ -54,9 +63,12 @@ static bool fill(const struct workspace *workspace, struct error *err)
 {
     static const char *const libraries[] = {
         LIBRARY_FOLDER "/follow.so", LIBRARY_FOLDER "/allocate.so", LIBRARY_FOLDER "/hooks.so"};
-    bool ok = make_folder(workspace, LIBRARY_FOLDER, err) &&
-              make_folder(workspace, REPORTS_FOLDER, err) &&
-              workspace_write(workspace, EVENTS_FILE, S(""), err);
+    bool ok =
+        make_folder(workspace, LIBRARY_FOLDER, err) &&
+        make_folder(workspace, REPORTS_FOLDER, err) &&
+        (make_link(workspace, LIBRARY_LINK, LIBRARY_FOLDER) ||
+         error_set(err, "cannot make a link in %s: %s", workspace->folder, strerror(errno))) &&
+        workspace_write(workspace, EVENTS_FILE, S(""), err);
 
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
         ok = ok && workspace_write(workspace, libraries[i],
@@ -91,7 +103,8 @@ static void add_runtime(struct workspace *workspace)
     char *real = realpath(path, NULL);
 
     vec_push(&workspace->environment,
-             alloc_format(VARIABLE_RUNTIME "=%s", real && !symlink(real, link) ? link : ""));
+             alloc_format(VARIABLE_RUNTIME "=%s",
+                          real && make_link(workspace, RUNTIME, real) ? link : ""));
     free(real);
     free(link);
     free(path);
@@ -102,11 +115,11 @@ static void add_preloads(struct workspace *workspace)
 {
     struct buf list = {0};
 
-    buf_printf(&list, "LD_PRELOAD=%s/" LIBRARY_FOLDER "/follow.so", workspace->folder);
+    buf_printf(&list, "LD_PRELOAD=%s/" LIBRARY_LINK "/follow.so", workspace->folder);
     for (str rest = str_of(getenv("LD_PRELOAD")); rest.len;) {
         str library = str_take_field(&rest, ':');
 
-        if (!str_ends(library, S(LIBRARY_FOLDER "/follow.so")))
+        if (!str_ends(library, S(LIBRARY_LINK "/follow.so")))
             buf_printf(&list, ":%.*s", STR_ARG(library));
     }
     buf_cstr(&list);

@@ -174,6 +174,14 @@ static const char *checker_of(const struct program *program, bool has_checker)
                : "none";
 }
 
+/* Its error or its test's death says already why it had no leak check. */
+static bool has_other_message(const struct program *program)
+{
+    return program->exit == EXIT_UNSEEN &&
+           (program->bad_free.len || program->report_files.count ||
+            (program == program->test->first && end_of(program) == END_DIED));
+}
+
 static void write_program(struct writer *writer, const struct program *program)
 {
     static const enum leak_check_state states[] = {[CHECK_UNSEEN] = LEAK_CHECK_UNSEEN,
@@ -192,8 +200,7 @@ static void write_program(struct writer *writer, const struct program *program)
     add_field(&writer->line, leak_check_names[check]);
     add_number(&writer->line, program->resident_peak_bytes);
     end_line(writer);
-    if (*checker && check != LEAK_CHECK_SEEN &&
-        !(program == program->test->first && end_of(program) == END_DIED)) {
+    if (*checker && check != LEAK_CHECK_SEEN && !has_other_message(program)) {
         struct reason reason = unchecked_reason(program);
 
         buf_printf(&writer->line, "unchecked\t%s\t%s", reason.what, reason.remedy);

@@ -1,4 +1,4 @@
-/* Writes record.log, whose lines docs/run.md describes. */
+/* Writes record.log, which analyzers/record reads. */
 #ifndef MEMGATE_RECORD_WRITE_H
 #define MEMGATE_RECORD_WRITE_H
 

@@ -190,6 +190,7 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
 
     (void)count;
     checker_start(arguments, environment);
+    checker_prepare_heap();
     FIND_NEXT(runtime.malloc, "malloc");
     FIND_NEXT(runtime.calloc, "calloc");
     FIND_NEXT(runtime.realloc, "realloc");

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "record/preload/restart.h"
 
@@ -35,7 +36,7 @@ enum watch checker_start(char **arguments, char **environment)
 {
     const char *mark = *environment ? text_after(*environment, RESTART_MARK "=") : NULL;
 
-    if (!mark || !process_prepare(environment) || !stacks_prepare() || !heap_prepare())
+    if (!mark || !process_prepare(environment))
         abort();
 
     enum watch watch = (enum watch)(mark[0] - '0');
@@ -44,6 +45,12 @@ enum watch checker_start(char **arguments, char **environment)
     restore_environment(environment);
     process_start(arguments, environment, watch, mark + 2);
     return watch;
+}
+
+void checker_prepare_heap(void)
+{
+    if (!stacks_prepare() || !heap_prepare())
+        abort();
 }
 
 static uint64_t take_number(const char **text, unsigned base)
@@ -85,6 +92,35 @@ static bool note_leaks(const char *line)
     return false;
 }
 
+static void add_report_path(struct bytes *path, const char *ending)
+{
+    bytes_join(path, bytes_text(&checker.reports), ending, ".", NULL);
+    bytes_add_decimal(path, (uint64_t)getpid());
+}
+
+/*
+ * A test or its runner may look for an error on stderr, so it gets a copy. The launcher gets none,
+ * since the record would then have the error twice.
+ */
+static void repeat_errors(void)
+{
+    static const char *const endings[] = {"", "-undefined"};
+
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        struct bytes path = {0}, report = {0}, target = {0};
+
+        add_report_path(&path, endings[i]);
+        bytes_add_file(&report, bytes_text(&path));
+        if (strstr(bytes_text(&report), "SUMMARY: ") || strstr(bytes_text(&report), "runtime error: "))
+            bytes_add_real_path(&target, "/proc/self/fd/2");
+        if (target.len && !strstr(process.pipes, target.ptr))
+            syscall(SYS_write, STDERR_FILENO, report.ptr, report.len);
+        bytes_release(&path);
+        bytes_release(&report);
+        bytes_release(&target);
+    }
+}
+
 /* The runtime ends the process if it may not use ptrace, which is no fault of the test. */
 static void keep_exit_status(void)
 {
@@ -116,8 +152,8 @@ __attribute__((noinline)) static void check_leaks(void)
 
     bool has_leaks = checker.check_leaks();
     checker.set_death_callback(NULL);
-    bytes_join(&path, ".", NULL);
-    bytes_add_decimal(&path, (uint64_t)checker.pid);
+    path.len = 0;
+add_report_path(&path, "-leaks");
     bytes_add_file(&report, bytes_text(&path));
 
     bool lock = lock_take();
@@ -132,14 +168,25 @@ __attribute__((noinline)) static void check_leaks(void)
         syscall(SYS_unlinkat, AT_FDCWD, bytes_text(&path), 0);
 }
 
+/* Under a small limit, the runtime's report would raise SIGXFSZ while the program is stopped. */
+static bool has_room_for_report(void)
+{
+    enum { ENOUGH_BYTES = 1 << 30 };
+    struct rlimit limit = {RLIM_INFINITY};
+
+    getrlimit(RLIMIT_FSIZE, &limit);
+    return limit.rlim_cur >= ENOUGH_BYTES;
+}
+
 /* This was registered first, so it runs after every destructor. A fork would repeat its parent. */
 static void finish(int status, void *unused)
 {
     (void)unused;
     process_exit(false);
-    if (getpid() != checker.pid)
+repeat_errors();
+if (getpid() != checker.pid)
         return;
-    if (!checker.check_leaks) {
+    if (!checker.check_leaks || !has_room_for_report()) {
         bool lock = lock_take();
 
         heap_send(false);
@@ -191,8 +238,9 @@ void checker_watch_heap(void *runtime, bool checks_leaks, void (*before_check)(v
     if (checks_leaks) {
         *(void **)&checker.check_leaks = dlsym(runtime, "__lsan_do_recoverable_leak_check");
         *(void **)&checker.set_report_path = dlsym(runtime, "__sanitizer_set_report_path");
-        *(void **)&checker.set_death_callback = dlsym(runtime, "__sanitizer_set_death_callback");
-    }
+        }
+*(void **)&checker.set_death_callback = dlsym(runtime, "__sanitizer_set_death_callback");
+checker.set_death_callback(repeat_errors);
     checker.before_check = before_check;
     checker.watches_heap = true;
     pthread_atfork(before_fork, after_fork, after_fork_in_child);

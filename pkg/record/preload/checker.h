@@ -8,6 +8,8 @@
 
 /* Takes out of the environment what follow.so added, and sends the start. */
 enum watch checker_start(char **arguments, char **environment);
+/* Blocks can be added after this. It calls functions that a sanitizer may intercept. */
+void checker_prepare_heap(void);
 /*
  * Once the sanitizer has started: counts blocks from now on, and sends the heap at exit. `runtime`
  * is the handle under which dlsym finds the sanitizer's functions. `before_check` may be NULL.

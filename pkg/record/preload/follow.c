@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "record/preload/process.h"
+#include "record/preload/recovery.h"
 #include "record/preload/restart.h"
 
 /* Each is NULL unless the program has that sanitizer. */
@@ -77,10 +78,11 @@ static const char *needed_options(enum watch watch, bool has_suppressions)
 static void add_options(struct bytes *added, enum watch watch, const char *reports,
                         char **environment)
 {
-    static const struct {
+    const char *recovery = watch == WATCH_ASAN && program_can_recover() ? "halt_on_error=0:" : "";
+    const struct {
         const char *name, *defaults;
         bool checks_leaks;
-    } variables[RESTART_OPTION_VARIABLES] = {{"ASAN_OPTIONS", "halt_on_error=0:", true},
+    } variables[RESTART_OPTION_VARIABLES] = {{"ASAN_OPTIONS", recovery, true},
                                              {"LSAN_OPTIONS", "", true},
                                              {"UBSAN_OPTIONS", "print_stacktrace=1:", false},
                                              {"TSAN_OPTIONS", "", false},
@@ -104,7 +106,7 @@ static void add_libraries(struct bytes *added, enum watch watch, char **environm
     const char *others = variable_value(environment, "LD_PRELOAD");
     Dl_info own = {0}, info;
 
-    bytes_join(added, "LD_PRELOAD=", process.folder, "/" LIBRARY_FOLDER "/",
+    bytes_join(added, "LD_PRELOAD=", process.folder, "/" LIBRARY_LINK "/",
                watch == WATCH_LOADED ? "allocate.so:" : "hooks.so:", NULL);
     dladdr(&process, &own);
 

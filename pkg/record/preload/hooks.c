@@ -6,6 +6,8 @@
 
 static void *(*next_realloc)(void *block, size_t size);
 
+static bool has_hooks;
+
 static void on_malloc(const volatile void *block, size_t size)
 {
     struct stack stack;
@@ -40,7 +42,7 @@ EXPORTED void *realloc(void *ptr, size_t size)
     if (!next_realloc)
         FIND_NEXT(next_realloc, "realloc");
 
-    bool was_live = ptr && remove_block(ptr);
+    bool was_live = ptr && has_hooks && remove_block(ptr);
     void *block = next_realloc(ptr, size);
     if (was_live && !block && size) {
         bool lock = lock_take();
@@ -51,29 +53,13 @@ EXPORTED void *realloc(void *ptr, size_t size)
     return block;
 }
 
-/* A death test may expect the report among what its child prints. GoogleTest captures that. */
-static void repeat_for_death_test(const char *report)
-{
-    struct bytes target = {0};
-
-    bytes_add_real_path(&target, "/proc/self/fd/2");
-    if (strstr(bytes_text(&target), "/captured_stream."))
-        syscall(SYS_write, STDERR_FILENO, report, strlen(report));
-    bytes_release(&target);
-}
-
-static void start_sanitizer(enum watch watch)
+static void start_sanitizer(void)
 {
     extern void asan_init(void) __asm__("__asan_init") __attribute__((weak));
     extern void tsan_init(void) __asm__("__tsan_init") __attribute__((weak));
     extern void msan_init(void) __asm__("__msan_init") __attribute__((weak));
-    void (*set_report_callback)(void (*callback)(const char *report));
 
     (asan_init ? asan_init : tsan_init ? tsan_init : msan_init)();
-    if (watch != WATCH_ASAN)
-        return;
-    *(void **)&set_report_callback = dlsym(RTLD_DEFAULT, "__asan_set_error_report_callback");
-    set_report_callback(repeat_for_death_test);
 }
 
 __attribute__((constructor)) static void start(int count, char **arguments, char **environment)
@@ -84,8 +70,9 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
     (void)count;
     if (watch == WATCH_OWN_ALLOCATOR)
         return;
-    start_sanitizer(watch);
+    start_sanitizer();
+    checker_prepare_heap();
     checker_watch_heap(RTLD_DEFAULT, watch == WATCH_ASAN, NULL);
     *(void **)&install = dlsym(RTLD_DEFAULT, "__sanitizer_install_malloc_and_free_hooks");
-    install(on_malloc, on_free);
+    has_hooks = install(on_malloc, on_free);
 }

@@ -67,9 +67,9 @@ uint64_t arguments_key(char *const *arguments)
 bool process_prepare(char **environment)
 {
     static const char *const names[] = {VARIABLE_FOLDER, VARIABLE_ROOT, VARIABLE_BUILD,
-                                        VARIABLE_PROGRAMS};
+                                        VARIABLE_PROGRAMS, VARIABLE_PIPES};
     const char **settings[] = {&process.folder,   &process.root, &process.build,
-                               &process.programs, &events_path,  &process.path};
+                               &process.programs, &process.pipes, &events_path,  &process.path};
     const char *folder = variable_value(environment, VARIABLE_FOLDER);
     struct bytes copies = {0};
 

@@ -7,7 +7,7 @@
 /* Set before the program's code runs. Texts are copies, since a program may overwrite its own. */
 extern struct process {
     const char *folder; /* NULL outside `memgate run`; nothing is sent then. */
-    const char *root, *build, *programs;
+    const char *root, *build, *programs, *pipes;
     const char *path; /* Of the program. */
     enum runner runner;
     bool is_fork; /* It has executed nothing since. */
