@@ -161,7 +161,9 @@ static char **with_pipes(char *const *environment, const struct launch *launch)
 {
     VEC(char *) all = {0};
 
-    vec_push(&all, alloc_format(VARIABLE_PIPES "=pipe:[%ju] pipe:[%ju]", inode_of(launch->streams[0].from), inode_of(launch->streams[1].from)));
+    vec_push(&all,
+             alloc_format(VARIABLE_PIPES "=pipe:[%ju] pipe:[%ju]",
+                          inode_of(launch->streams[0].from), inode_of(launch->streams[1].from)));
     do
         vec_push(&all, *environment);
     while (*environment++);
@@ -196,13 +198,14 @@ static int spawn(struct launch *launch, const struct record_request *request,
     posix_spawnattr_setsigdefault(&attributes, &defaults);
     posix_spawnattr_setsigmask(&attributes, mask);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-    
-char **variables = with_pipes(environment, launch);
-if (!error) error = posix_spawn(&launch->result->pid, STARTER, &actions, &attributes,
+
+    char **variables = with_pipes(environment, launch);
+    if (!error)
+        error = posix_spawn(&launch->result->pid, STARTER, &actions, &attributes,
                             (char *const *)words, variables);
-free(*variables);
-free((void *)variables);
-posix_spawnattr_destroy(&attributes);
+    free(*variables);
+    free((void *)variables);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     close(out[1]);
     close(errors[1]);

@@ -4,7 +4,7 @@ _memgate() {
     local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} words=
 
     if [ "$COMP_CWORD" = 1 ]; then
-        words="check show merge diff init ci metrics --help --version"
+        words="run check show merge diff init ci metrics --help --version"
     elif [[ $word == -* ]]; then
         words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -En 's/^  (-.,|   ) (--[a-z-]+).*/\2/p')
     else

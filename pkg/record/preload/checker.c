@@ -111,7 +111,8 @@ static void repeat_errors(void)
 
         add_report_path(&path, endings[i]);
         bytes_add_file(&report, bytes_text(&path));
-        if (strstr(bytes_text(&report), "SUMMARY: ") || strstr(bytes_text(&report), "runtime error: "))
+        if (strstr(bytes_text(&report), "SUMMARY: ") ||
+            strstr(bytes_text(&report), "runtime error: "))
             bytes_add_real_path(&target, "/proc/self/fd/2");
         if (target.len && !strstr(process.pipes, target.ptr))
             syscall(SYS_write, STDERR_FILENO, report.ptr, report.len);
@@ -153,7 +154,7 @@ __attribute__((noinline)) static void check_leaks(void)
     bool has_leaks = checker.check_leaks();
     checker.set_death_callback(NULL);
     path.len = 0;
-add_report_path(&path, "-leaks");
+    add_report_path(&path, "-leaks");
     bytes_add_file(&report, bytes_text(&path));
 
     bool lock = lock_take();
@@ -183,8 +184,8 @@ static void finish(int status, void *unused)
 {
     (void)unused;
     process_exit(false);
-repeat_errors();
-if (getpid() != checker.pid)
+    repeat_errors();
+    if (getpid() != checker.pid)
         return;
     if (!checker.check_leaks || !has_room_for_report()) {
         bool lock = lock_take();
@@ -238,9 +239,9 @@ void checker_watch_heap(void *runtime, bool checks_leaks, void (*before_check)(v
     if (checks_leaks) {
         *(void **)&checker.check_leaks = dlsym(runtime, "__lsan_do_recoverable_leak_check");
         *(void **)&checker.set_report_path = dlsym(runtime, "__sanitizer_set_report_path");
-        }
-*(void **)&checker.set_death_callback = dlsym(runtime, "__sanitizer_set_death_callback");
-checker.set_death_callback(repeat_errors);
+    }
+    *(void **)&checker.set_death_callback = dlsym(runtime, "__sanitizer_set_death_callback");
+    checker.set_death_callback(repeat_errors);
     checker.before_check = before_check;
     checker.watches_heap = true;
     pthread_atfork(before_fork, after_fork, after_fork_in_child);

@@ -68,8 +68,8 @@ bool process_prepare(char **environment)
 {
     static const char *const names[] = {VARIABLE_FOLDER, VARIABLE_ROOT, VARIABLE_BUILD,
                                         VARIABLE_PROGRAMS, VARIABLE_PIPES};
-    const char **settings[] = {&process.folder,   &process.root, &process.build,
-                               &process.programs, &process.pipes, &events_path,  &process.path};
+    const char **settings[] = {&process.folder, &process.root, &process.build, &process.programs,
+                               &process.pipes,  &events_path,  &process.path};
     const char *folder = variable_value(environment, VARIABLE_FOLDER);
     struct bytes copies = {0};
 

@@ -1,4 +1,5 @@
-/* `acts NAME` does what the function of that name does; $ACT overrides it. Each is a trap for a recorder. */
+/* `acts NAME` does what the function of that name does; $ACT overrides it. Each is a trap for a
+ * recorder. */
 #define _GNU_SOURCE
 #include <alloca.h>
 #include <dlfcn.h>
@@ -237,7 +238,8 @@ KEEP static void wide(size_t size)
     with_alloca(size, from_left), done += room[0];
 }
 
-/* The same stack pointer is reached through different callers, over the remains of earlier calls. */
+/* The same stack pointer is reached through different callers, over the remains of earlier calls.
+ */
 static void growing_frames(void)
 {
     for (size_t size = 512; size; size -= 16)
@@ -253,7 +255,7 @@ KEEP static void in_handler(void)
 {
     signal(SIGUSR1, on_signal);
     for (int i = 0; i < 3; i++)
- raise(SIGUSR1), done++;
+        raise(SIGUSR1), done++;
 }
 
 static void plug_ins(void)
@@ -283,18 +285,42 @@ static void echo(void)
         fputc(c, stderr);
 }
 
-#define ACT(name) {#name, name}
+#define ACT(name)                                                                                  \
+    {                                                                                              \
+#name, name                                                                                \
+    }
 
 int main(int count, char **arguments)
 {
     static const struct {
         const char *name;
         void (*act)(void);
-    } acts[] = {ACT(clean), ACT(leak), ACT(leak_list), ACT(double_free), ACT(invalid_free), ACT(overflow),
-                ACT(undefined), ACT(peak), ACT(big_peak), ACT(fail), ACT(skip), ACT(crash), ACT(hang), ACT(abrupt),
-                ACT(odd_requests), ACT(in_mapping), ACT(fork_amid_threads), ACT(leak_then_fork),
-                ACT(double_free_in_child), ACT(small_stack), ACT(race), ACT(growing_frames), ACT(in_handler),
-                ACT(plug_ins), ACT(spawn), ACT(echo)};
+    } acts[] = {ACT(clean),
+                ACT(leak),
+                ACT(leak_list),
+                ACT(double_free),
+                ACT(invalid_free),
+                ACT(overflow),
+                ACT(undefined),
+                ACT(peak),
+                ACT(big_peak),
+                ACT(fail),
+                ACT(skip),
+                ACT(crash),
+                ACT(hang),
+                ACT(abrupt),
+                ACT(odd_requests),
+                ACT(in_mapping),
+                ACT(fork_amid_threads),
+                ACT(leak_then_fork),
+                ACT(double_free_in_child),
+                ACT(small_stack),
+                ACT(race),
+                ACT(growing_frames),
+                ACT(in_handler),
+                ACT(plug_ins),
+                ACT(spawn),
+                ACT(echo)};
     const char *name = getenv("ACT") ? getenv("ACT") : count > 1 ? arguments[1] : "clean";
 
     words = arguments;
