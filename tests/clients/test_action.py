@@ -284,6 +284,8 @@ def test_sarif_is_uploaded_only_from_a_whole_run(project):
     assert run["automationDetails"]["id"] == "memgate/gate/"
     assert run["results"][0]["partialFingerprints"]["primaryLocationLineHash"]
     project.push(OLD, token="writer", inputs={"sarif": True, "args": "--require valgrind"})
+    failing = {"sarif": True, "paths": "", "run": "false", "args": "--allow missing --logs record"}
+    assert project.push(token="writer", inputs=failing).outcome == FAILS
     project.push(CLEAN, {"tests-fail": ""}, **options)
     assert len(project.store.get("sarifs")) == 1
 

@@ -60,7 +60,8 @@ status=0
 
 jq -r '"verdict=\(.verdict)", "leaked-bytes=\(.metrics["leaks.bytes"])",
     "new-findings=\([.findings[] | select(.status == "new" and .kind != "note")] | length)",
-    "complete=\(all(.problems[]; .allowed))"' <"$GATE_OUT/results.json" >>"$GITHUB_OUTPUT"
+    "complete=\(all(.problems[]; .allowed) and all(.checks[]; [.name, .status] != ["command", "fail"]))"' \
+    <"$GATE_OUT/results.json" >>"$GITHUB_OUTPUT"
 output report-folder "$GATE_OUT"
 output status "$([ -n "$GATE_SHARD" ] && echo 0 || echo $status)"
 # After a failed step, the leaks of tests that never ran could count as fixed.
