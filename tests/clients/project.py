@@ -23,6 +23,9 @@ TEST_PROGRAM = """#!/bin/sh
 chown -R 1234 . 2>/dev/null
 mkdir -p memgate-logs && cp test.log memgate-logs/ && test ! -e tests-fail
 """
+# A project for the starter as it is written, whose one test leaks.
+LEAKING = {"Makefile": "leak: CFLAGS = -g\nleak:\ntest:\n\t./leak\n",
+           "leak.c": "#include <string.h>\nint main(int n, char **words) { while (n++ < 8) strdup(*words); }\n"}
 COMMANDS = {"sudo": 'exec "$@"', "apt-get": '[ "$1" = update ] || { shift 2; dpkg-query -s "$@" >/dev/null; }'}
 
 
@@ -81,7 +84,8 @@ class Project:
         if not files:
             self.edit_pipeline("make # EDIT.*", "sh test-program")
             self.edit_pipeline("memgate run (.*) -- make test", r"memgate check \1 memgate-logs")
-            self.edit_pipeline("    with:\n( *)run: make test", r"    if: ${{ !cancelled() }}\n        with:\n\1paths: memgate-logs")
+            self.edit_pipeline("    with:\n( *)run: make test",
+                               r"    if: ${{ !cancelled() }}\n        with:\n\1paths: memgate-logs")
         self.edit_pipeline("https://github.com", stand_ins.URL)
         self.commit()
 

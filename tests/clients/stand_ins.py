@@ -89,8 +89,8 @@ def list_artifacts(store, request):
 
 
 def list_caches(store, request):
-    return 200, {"total_count": sum(entry["scope"] == request.query["ref"] and entry["key"].startswith(request.query["key"])
-                                    for entry in store.get("cache", []))}
+    keys = [entry["key"] for entry in store.get("cache", []) if entry["scope"] == request.query["ref"]]
+    return 200, {"total_count": sum(key.startswith(request.query["key"]) for key in keys)}
 
 
 def compare(store, request, span):

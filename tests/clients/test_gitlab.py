@@ -5,14 +5,14 @@ import pytest
 
 import stand_ins
 from harness import ROOT, leak_report
-from project import BREAKS, CLEAN, FAILS, NEW, OLD, PASSES, Job, Project
+from project import BREAKS, CLEAN, FAILS, LEAKING, NEW, OLD, PASSES, Job, Project
 
 MATRIX = "  parallel:\n    matrix: [{CC: gcc, MODE: a/b c&d}]\n"
 
 
 class GitLabProject(Project):
-    def __init__(self, folder, tools):
-        super().__init__(folder, "gitlab")
+    def __init__(self, folder, tools, files=None):
+        super().__init__(folder, "gitlab", files)
         self.tools = tools
 
     def push(self, log=None, files=None, branch="main", pipeline_id=None, **variables):
@@ -135,9 +135,12 @@ def test_a_registry_that_refuses_fails_no_passing_gate_and_passes_no_leak(projec
     assert job.outcome == FAILS and "memgate-baseline.json" in job.summary[:600]
 
 
-def test_the_job_gets_memgate_from_the_release(project, tarball):
+def test_the_job_gets_memgate_from_the_release_and_runs_the_tests(tmp_path, tools, tarball):
+    project = GitLabProject(tmp_path, tools, LEAKING)
     project.publish_release(tarball)
-    assert project.push(OLD).outcome == FAILS
+    first = project.push()
+    assert first.outcome == FAILS and "Leak in main" in first.summary
+    assert project.push(MEMGATE_ACCEPT="true").outcome == project.merge_request().outcome == PASSES
 
 
 def test_the_manuals_shards_leave_the_verdict_to_merge(project):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT, leak_report
-from project import BREAKS, CLEAN, FAILS, NEW, OLD, PASSES, Job, Project
+from project import BREAKS, CLEAN, FAILS, LEAKING, NEW, OLD, PASSES, Job, Project
 
 REPLAY = "org.jenkinsci.plugins.workflow.cps.replay.ReplayCause"
 
@@ -18,8 +18,8 @@ def java_variables():
 
 
 class JenkinsProject(Project):
-    def __init__(self, folder):
-        super().__init__(folder, "jenkins")
+    def __init__(self, folder, files=None):
+        super().__init__(folder, "jenkins", files)
         self.jobs = {}
 
     def push(self, log=None, files=None, branch="main", **params):
@@ -103,9 +103,12 @@ def test_the_target_branchs_committed_baseline_counts(project, merged):
     assert job.outcome == FAILS and "memgate-baseline.json" in job.summary[:600]
 
 
-def test_the_build_gets_memgate_from_the_release(project, tarball):
+def test_the_build_gets_memgate_from_the_release_and_runs_the_tests(tmp_path, tarball):
+    project = JenkinsProject(tmp_path, LEAKING)
     project.publish_release(tarball)
-    assert project.push(OLD).outcome == FAILS
+    first = project.push()
+    assert first.outcome == FAILS and "Leak in main" in first.summary
+    assert project.push(MEMGATE_ACCEPT="true").outcome == project.pull_request().outcome == PASSES
 
 
 def test_the_manuals_shards_are_groovy(run, tmp_path):

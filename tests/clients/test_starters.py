@@ -72,7 +72,7 @@ def test_from_nothing_to_a_blocked_leak_and_an_accepted_peak(tmp_path, tools, bu
     for name in ("cargo", "rustc"):
         (project.bin / name).symlink_to(shutil.which(name))
     first = project.push()
-    assert first.outcome == FAILS and "run this workflow by hand on main, with accept ticked" in first.log
+    assert first.outcome == FAILS and "run this workflow by hand on main, with accept ticked" in first.summary
     assert project.accept().outcome == PASSES
 
     blocked = project.pull_request(files={source: "// A comment moves every line.\n" + tests.replace(sound, leaking)})
