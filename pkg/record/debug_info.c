@@ -177,16 +177,20 @@ static const char *keep_name(const struct debug_info *info, const char *name)
     return name;
 }
 
-/* A file's name may be relative to where the compiler ran. */
+/* A file's name may be relative to where the compiler ran: "/src/build" and "../a.c" give
+ * "/src/a.c". */
 static const char *keep_file(const struct debug_info *info, Dwarf_Die *unit, const char *file)
 {
-    const char *folder = text_of(unit, DW_AT_comp_dir);
+    str folder = str_of(text_of(unit, DW_AT_comp_dir)), rest = str_of(file);
 
     if (!file)
         return NULL;
-    if (*file == '/' || !folder || *folder != '/')
-        return text_clean(info->arena, str_of(file));
-    return text_format(info->arena, "%s/%s", folder, file);
+    if (*file == '/' || !str_starts(folder, S("/")))
+        return text_clean(info->arena, rest);
+    while (str_take(&rest, S("./")) ||
+           (folder.len && str_take(&rest, S("../")) && str_cut_last(folder, S("/"), &folder, NULL)))
+        continue;
+    return text_format(info->arena, "%.*s/%.*s", STR_ARG(folder), STR_ARG(rest));
 }
 
 /*

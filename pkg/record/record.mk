@@ -2,7 +2,7 @@
 # hardening of their own, and are always optimised, since each malloc goes through them.
 
 PRELOAD = pkg/record/preload
-PRELOAD_FLAGS = -std=c17 -D_GNU_SOURCE -U_FORTIFY_SOURCE -Ipkg $(WARNINGS) -O2 -fPIC -fvisibility=hidden \
+PRELOAD_FLAGS = -std=c17 -D_GNU_SOURCE -U_FORTIFY_SOURCE -Ipkg $(WARNINGS) -O2 -fPIC -fno-plt -fvisibility=hidden \
 	-ffreestanding -fno-omit-frame-pointer -fasynchronous-unwind-tables
 PRELOAD_LIBRARIES = $(addprefix $(BUILD)/$(PRELOAD)/,follow.so allocate.so hooks.so)
 preload_objects = $(patsubst %,$(BUILD)/$(PRELOAD)/%.o,system strings process children choice $1)

@@ -8,7 +8,7 @@ import tarfile
 import pytest
 
 from harness import BINARY, environment
-from recording import faults, functions, notes, place, record
+from recorded_programs import faults, functions, notes, place, record
 
 
 @pytest.fixture

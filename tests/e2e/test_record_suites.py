@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from recording import FIXED_ADDRESSES, SOURCES, faults, functions, notes, place, record
+from recorded_programs import FIXED_ADDRESSES, SOURCES, faults, functions, notes, place, record
 
 CMAKE = """cmake_minimum_required(VERSION 3.20)
 project(shop NONE)

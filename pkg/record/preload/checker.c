@@ -228,6 +228,7 @@ static void after_fork_in_child(void)
 
     after_fork();
     stack_take(&stack, CALLER());
+    stack_read(&stack);
     event_begin(&event, EVENT_FORKED_AT, getpid());
     event_add_modules(&event);
     event_add_stack(&event, stack.places, stack.depth);

@@ -76,8 +76,9 @@ static bool grow_slots(void)
     return true;
 }
 
-__attribute__((noinline)) static uint32_t add_site(const struct stack *stack)
+__attribute__((noinline)) static uint32_t add_site(struct stack *stack)
 {
+    stack_read(stack);
     if (heap.site_count == MOST_SITES || heap.frame_count + stack->depth > MOST_FRAMES ||
         (2 * heap.site_count >= heap.slot_count && !grow_slots()))
         return 0;
@@ -130,7 +131,7 @@ static inline void add_bytes(struct site *site, uint64_t bytes)
     }
 }
 
-void heap_add(const void *block, size_t size, const struct stack *stack)
+void heap_add(const void *block, size_t size, struct stack *stack)
 {
     struct block *entry = entry_of((uintptr_t)block);
     uint32_t site = *slot_of(stack->hash);
@@ -207,7 +208,7 @@ void heap_send(bool with_leaks)
     event_send(&event);
 }
 
-bool heap_send_bad_free(const void *block, const struct stack *stack)
+bool heap_send_bad_free(const void *block, struct stack *stack)
 {
     const struct block *entry = entry_of((uintptr_t)block);
     bool is_double = entry && entry->state == BLOCK_FREED;
@@ -216,6 +217,7 @@ bool heap_send_bad_free(const void *block, const struct stack *stack)
     event_begin(&event, EVENT_BAD_FREE, getpid());
     event_add_modules(&event);
     event_add_number(&event, is_double);
+    stack_read(stack);
     event_add_stack(&event, stack->places, stack->depth);
     add_stack_of(&event, &heap.sites[is_double ? entry->site : 0]);
     event_send(&event);

@@ -7,7 +7,7 @@
 bool heap_prepare(void);
 /* Blocks from before this call are known, but are in no figure. */
 void heap_start_counting(void);
-void heap_add(const void *block, size_t size, const struct stack *stack);
+void heap_add(const void *block, size_t size, struct stack *stack);
 /* Returns false if the block is not live. Otherwise *size is what it had. */
 bool heap_remove(const void *block, size_t *size);
 /* Takes back a heap_remove, after a realloc that failed. */
@@ -17,6 +17,6 @@ bool heap_note_leak(uintptr_t block, uint64_t bytes, bool is_direct);
 
 void heap_send(bool with_leaks);
 /* Returns whether the block was freed before, and not one that was never allocated. */
-bool heap_send_bad_free(const void *block, const struct stack *stack);
+bool heap_send_bad_free(const void *block, struct stack *stack);
 
 #endif

@@ -32,12 +32,14 @@ enum step {
 };
 
 struct place {
-    _Atomic uintptr_t pc;              /* 0 once its module is unloaded. */
-    struct place *_Atomic last_caller; /* A guess that spares most look-ups. */
+    _Atomic uintptr_t pc; /* 0 once its module is unloaded. */
+    /* Its first two callers, which spare most look-ups; or place 0. */
+    struct place *_Atomic callers[2];
     _Atomic uint32_t step;
     uint32_t size;
     uint32_t saved_fp; /* How far below the frame's end the caller's frame pointer is, or 0. */
     uint32_t number, next_in_bucket, module;
+    uint64_t key;     /* What it adds to a stack's hash. */
     uintptr_t offset; /* In the module. */
 };
 
@@ -126,6 +128,12 @@ static inline struct place *find_place(uintptr_t pc)
     return &places[number];
 }
 
+static uint64_t mixed(uint64_t number)
+{
+    number *= 0x9e3779b97f4a7c15;
+    return number ^ number >> 29;
+}
+
 static struct place *keep_place(uintptr_t pc)
 {
     struct place *place = find_place(pc);
@@ -139,7 +147,8 @@ static struct place *keep_place(uintptr_t pc)
     if (!place->number && place_count < MOST_PLACES) {
         place = &places[place_count];
         *place = (struct place){pc,
-                                places,
+                                {places, places},
+                                .key = mixed(mixed(place_count)),
                                 .number = place_count,
                                 .next_in_bucket = *bucket_of(pc),
                                 .module = module_of(extent),
@@ -157,18 +166,60 @@ static inline uintptr_t word_at(uintptr_t address)
 
 static inline uint64_t hash_place(uint64_t hash, const struct place *place)
 {
-    return ((hash << 5 | hash >> 59) ^ place->number) * 0x9e3779b97f4a7c15;
+    return (hash + place->key) * 0xd6e8feb86659fd93;
+}
+
+__attribute__((noinline)) static struct place *find_caller(struct place *place, uintptr_t pc)
+{
+    struct place *caller = find_place(pc);
+
+    if (place->callers[1] == places)
+        place->callers[place->callers[0] != places] = caller;
+    return caller;
+}
+
+static inline struct place *caller_at(struct place *place, uintptr_t pc)
+{
+    for (size_t i = 0; i < 2; i++) {
+        struct place *caller = atomic_load_explicit(&place->callers[i], memory_order_acquire);
+
+        if (__builtin_expect(atomic_load_explicit(&caller->pc, memory_order_relaxed) == pc, 1))
+            return caller;
+    }
+    return find_caller(place, pc);
+}
+
+static inline enum step step_of(const struct place *place)
+{
+    return atomic_load_explicit(&place->step, memory_order_acquire);
+}
+
+/* Twice as fast as read_from_cache, for a stack in which no frame needs its frame pointer. */
+static inline bool hash_from_cache(struct stack *stack)
+{
+    struct place *place = find_place(stack->caller.pc);
+    uintptr_t sp = stack->caller.sp;
+    uint64_t hash = hash_place(0, place);
+
+    for (size_t room = STACK_DEEPEST - 1; step_of(place) == STEP_FROM_SP && room; room--) {
+        sp += place->size;
+        place = caller_at(place, word_at(sp - WORD));
+        hash = hash_place(hash, place);
+    }
+    stack->hash = hash;
+    return step_of(place) == STEP_LAST;
 }
 
 /* Returns false if the unwinder must do it. */
-static inline bool read_from_cache(struct stack *stack, struct caller at)
+static bool read_from_cache(struct stack *stack)
 {
+    struct caller at = stack->caller;
     struct place *place = find_place(at.pc);
     uint64_t hash = 0;
     uint32_t depth = 0;
 
-    for (;;) {
-        enum step step = atomic_load_explicit(&place->step, memory_order_acquire);
+    for (;; place = caller_at(place, at.pc)) {
+        enum step step = step_of(place);
 
         stack->places[depth++] = place->number;
         hash = hash_place(hash, place);
@@ -179,22 +230,11 @@ static inline bool read_from_cache(struct stack *stack, struct caller at)
                 at.fp = word_at(at.sp - place->saved_fp);
         } else if (step == STEP_FROM_FP && at.fp >= at.sp) {
             at = (struct caller){word_at(at.fp + WORD), at.fp + place->size, word_at(at.fp)};
-        } else if (step == STEP_LAST) {
-            break;
-        } else {
+        } else if (step != STEP_LAST) {
             return false;
         }
-        if (depth == STACK_DEEPEST)
+        if (step == STEP_LAST || depth == STACK_DEEPEST)
             break;
-
-        struct place *caller = atomic_load_explicit(&place->last_caller, memory_order_acquire);
-        if (__builtin_expect(atomic_load_explicit(&caller->pc, memory_order_relaxed) != at.pc, 0)) {
-            caller = find_place(at.pc);
-            /* Threads would take the line of the cache from each other. */
-            if (__libc_single_threaded || place->last_caller == places)
-                atomic_store_explicit(&place->last_caller, caller, memory_order_release);
-        }
-        place = caller;
     }
     stack->hash = hash;
     stack->depth = depth;
@@ -279,14 +319,14 @@ static _Unwind_Reason_Code take_frame(struct _Unwind_Context *context, void *dat
     return _URC_NO_REASON;
 }
 
-__attribute__((noinline)) static void unwind(struct stack *stack, struct caller caller)
+__attribute__((noinline)) static void unwind(struct stack *stack)
 {
-    struct unwinding unwinding = {stack, caller};
+    struct unwinding unwinding = {stack, stack->caller};
     int saved_errno = errno;
 
     stack->hash = stack->depth = 0;
     /* The unwinder allocates for generated code, and holds a lock of its own meanwhile. */
-    if (is_unwinding || caller.pc - unwinder.start < unwinder.size)
+    if (is_unwinding || stack->caller.pc - unwinder.start < unwinder.size)
         return;
     is_unwinding = true;
     if (_Unwind_Backtrace(take_frame, &unwinding) == _URC_END_OF_STACK &&
@@ -296,10 +336,17 @@ __attribute__((noinline)) static void unwind(struct stack *stack, struct caller 
     errno = saved_errno;
 }
 
-void stack_take(struct stack *stack, struct caller caller)
+void stack_hash(struct stack *stack)
 {
-    if (!read_from_cache(stack, caller))
-        unwind(stack, caller);
+    stack->depth = 0;
+    if (!hash_from_cache(stack) && !read_from_cache(stack))
+        unwind(stack);
+}
+
+void stack_read(struct stack *stack)
+{
+    if (!stack->depth && stack->hash)
+        read_from_cache(stack);
 }
 
 /* Another library may be loaded where this one was. */

@@ -17,6 +17,7 @@ struct caller {
                      *(uintptr_t *)__builtin_frame_address(0)})
 
 struct stack {
+    struct caller caller;
     uint64_t hash;
     uint32_t depth;
     uint32_t places[STACK_DEEPEST]; /* A number for each return address, innermost first. */
@@ -30,7 +31,16 @@ struct extent {
 
 bool stacks_prepare(void);
 /* Call it without the lock: the unwinder may wait for the loader, which may wait for malloc. */
-void stack_take(struct stack *stack, struct caller caller);
+void stack_hash(struct stack *stack);
+/* Sets the places too, which only a stack that is new needs. The lock may be held. */
+void stack_read(struct stack *stack);
+
+static inline void stack_take(struct stack *stack, struct caller caller)
+{
+    stack->caller = caller;
+    stack_hash(stack);
+}
+
 /* Its size is 0 if no module has the address. */
 struct extent extent_at(uintptr_t address);
 

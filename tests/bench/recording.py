@@ -1,0 +1,74 @@
+"""`memgate run` beside other tools that record every stack. $MEMGATE_SUITES lists build folders of CTest projects."""
+import os
+import re
+import resource
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import BINARY, environment
+from inputs import FOLDER
+from timing import OUT, ROWS, RUNS, SECONDS_OF_A_SLOW_RUN
+
+MEMCHECK = ["valgrind", "-q", "--leak-check=full"]
+MASSIF = ["valgrind", "-q", "--tool=massif", "--massif-out-file=/dev/null"]
+
+
+def cpu_seconds(command):
+    """Of the command and all that it starts."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    status = subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=FOLDER,
+                            env=environment()).returncode
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if status:
+        sys.exit(f"status {status} from {command}")
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def recorded(*command):
+    return [BINARY, "run", "--out", OUT, "--logs", FOLDER / "record", "--", *command]
+
+
+def measure(work, command, *peers):
+    """Prints a row for each peer: its name, its command, and the least ratio of its time to ours."""
+    if not re.search(ROWS, work):
+        return
+    commands = [recorded(*command), *(peer[1] for peer in peers)]
+    times = [[] for _ in commands]
+    for _ in range(RUNS):
+        for each, taken in zip(commands, times):
+            if not taken or taken[0] < SECONDS_OF_A_SLOW_RUN:
+                taken.append(cpu_seconds(each))
+    ours, *theirs = map(statistics.median, times)
+    for (name, _, must), seconds in zip(peers, theirs):
+        goal = f"{round(must, 2):g}{'' if seconds / ours >= must else ', missed'}" if must else ""
+        print(f"| {work} | {ours * 1000:,.0f} ms | | {name}: {seconds * 1000:,.0f} ms | {seconds / ours:.2f} | {goal} |",
+              flush=True)
+
+
+def beside_heaptrack(command, must):
+    return "heaptrack", ["heaptrack", "-o", FOLDER / "heaptrack", *command], must
+
+
+def suite(build):
+    ctest = ["ctest", "--test-dir", Path(build).resolve()]
+    each_test = ["--trace-children=yes", *ctest]
+    measure(f"The tests of {Path(build).resolve().parent.name}", ctest, ("plain", ctest, None),
+            ("Memcheck", MEMCHECK + each_test, 20), ("massif", MASSIF + each_test, 20))
+
+
+def recording():
+    """memgate run, in CPU time, with every stack and all reports"""
+    trees = FOLDER / "trees"
+    subprocess.run(["cc", "-O2", "-g", "-pthread", "-o", trees, Path(__file__).with_name("trees.c")], check=True)
+    alone, threads, working = [trees, 150, 0, 1, 12], [trees, 152, 0, 4, 12], [trees, 30, 1500, 1, 12]
+    measure("2.5 million allocations", alone, beside_heaptrack(alone, 5), ("Memcheck", MEMCHECK + alone, 10))
+    measure("The same on four threads", threads, beside_heaptrack(threads, 3))
+    measure("An allocation every 3 µs", working, ("plain", working, 1 / 1.3))
+    measure("17 million live blocks", [trees, 1, 0, 1, 22], ("an eighth", recorded(trees, 1, 0, 1, 19), 1 / 9))
+    loop = "for i in $(seq {}); do ./trees 1 0 1 1; done"
+    measure("10,000 processes", ["sh", "-c", loop.format(10000)],
+            ("a tenth", recorded("sh", "-c", loop.format(1000)), 1 / 11))
+    for build in filter(None, os.environ.get("MEMGATE_SUITES", "").split(":")):
+        suite(build)
