@@ -78,6 +78,8 @@ class Suites:
     @functools.cache
     def meson(self, checker, plan="", tests="parse store", options="", **env):
         wraps = checker == "valgrind" and "--setup" not in options
+        # Newer versions of Meson make a leak abort unless this is set, and older ones do not.
+        env.setdefault("ASAN_OPTIONS", "abort_on_error=0")
         if "cases" in tests:
             env["CASES"] = self.cases(checker)
         command = ["meson", "test", "--no-rebuild", *(["--wrap=valgrind --leak-check=full"] if wraps else []),
