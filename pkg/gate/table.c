@@ -128,3 +128,8 @@ const struct decision *table_decide(const struct standing *standing)
         row++;
     return row;
 }
+
+bool table_doubts_end(const struct decision *row)
+{
+    return row->fits == may_have_died;
+}

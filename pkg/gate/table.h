@@ -37,5 +37,7 @@ extern const size_t decision_count;
 
 /* The first row that fits. */
 const struct decision *table_decide(const struct standing *standing);
+/* Whether it is the row for a subject that may have died, and is no problem. */
+bool table_doubts_end(const struct decision *row);
 
 #endif

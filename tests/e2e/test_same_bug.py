@@ -7,7 +7,7 @@ import zlib
 import pytest
 
 from baselines import as_version_1
-from synthetic import Run, ctest, googletest, lsan, timed
+from synthetic import Run, checked, ctest, googletest, lsan, timed
 
 BASE = ["--baseline", "base/results.json"]
 HELPERS = "set_text<set_value<set_name"
@@ -27,6 +27,8 @@ def suite(**stacks):
     (OLD, OLD, 0),
     (OLD, OTHER, 1),
     (OLD, f"{OLD}<copy_tree", 1),
+    (f"{HELPERS}<prime_test<load", f"{HELPERS}<prime_test<save", 1),
+    (f"{HELPERS}<load@test_vectors.c", f"{HELPERS}<save@test_vectors.c", 1),
     ("open", "open", 0),
     ("open", "open<helper@../tests/util.c", 0),
     ("open", "open<reopen", 1),
@@ -56,6 +58,41 @@ def test_a_new_case_is_a_new_test(judge):
 
     judge(log(("A", OLD)), out="base")
     assert [judge(log(("A", OLD), ("B", stack)), *BASE).status for stack in (OLD, OTHER)] == [0, 1]
+
+
+def test_a_path_decides_in_a_log_that_names_no_test(judge):
+    def logs(*stacks):
+        return ctest([Run(f"t{n}", f"t{n}", {f"{it}<main": 64}) for n, it in enumerate(stacks)], "log_path")
+
+    judge(logs(OLD), out="base")
+    assert judge(logs(OLD, OLD), *BASE).status == 0
+    outcome = judge(logs(OLD, OTHER), *BASE)
+    assert [(it["status"], it["bytes"]) for it in outcome.findings] == [("new", 64)]
+
+
+def test_a_leak_check_counts_for_each_process(judge):
+    def script(*outputs):
+        return {name: text.replace(checked(100), "".join(outputs)) for name, text in suite(t="").items()}
+
+    judge(script(checked(1), lsan({OLD: 8}, 1), checked(2)), out="base")
+    for logs, status, standing in [(script(checked(2)), 3, "unchecked"), (script(checked(1), checked(2)), 0, "fixed")]:
+        outcome = judge(logs, *BASE)
+        assert (outcome.status, list(outcome.statuses.values())) == (status, [standing])
+    apart = ctest([Run("a", "a", {OLD: 8}), Run("b", "b"), Run("c", "c")], "log_path")
+    judge(apart, out="base")
+    del apart["asan.100"]
+    assert judge(apart, *BASE).problems == ["missing"]
+
+
+def test_accepting_keeps_what_a_failed_test_may_have_had_in_a_log_that_names_none(judge):
+    judge(whole := ctest([Run("a", "a", {OLD: 8}), Run("b", "b")], "log_path"), out="base")
+    judge(ctest([Run("a", "a", {}, ("fail",)), Run("b", "b")], "log_path"), *BASE, "--accept", out="base")
+    assert judge(whole, *BASE).status == 0
+
+
+def test_a_new_test_that_may_have_died_is_named(judge):
+    log = ctest([Run("serve", "serve", {}, ("hang",))], "asan")["Testing/Temporary/LastTest.log"]
+    assert "serve" in judge(log).check("unknown ends")["message"]
 
 
 def test_the_policy_names_more_test_code(judge):

@@ -73,6 +73,12 @@ static struct accepted_subject updated(struct next_baseline *next, const struct 
         today.evidence.end = END_PASSED;
     subject.evidence = today.evidence;
     subject.checked_programs = today.checked_programs;
+    /* A test that forks more often by chance must not raise what is asked of it. */
+    if (match->before->never_finished ||
+        !match->before->evidence.checked_by.leaks[LEAK_CHECK_SEEN] ||
+        (subject_is_bare_log(now) && next->comparison->tests_added &&
+         !next->comparison->unproven_test))
+        subject.nameless_checks = today.nameless_checks;
     subject.runs = MAX(subject.runs, today.runs);
     subject.extent = extent_to_hand_on(next->comparison, subject.extent, now);
     subject.absent_cases = absent_cases_of(next, now, match->before);

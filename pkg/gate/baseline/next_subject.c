@@ -95,6 +95,11 @@ struct accepted_subject next_subject_of(struct next_baseline *next, const struct
         .evidence = {now->evidence.end, now->evidence.output, now->evidence.checked_by},
         .never_finished = is_unfinished(now),
         .checked_programs = now->checked_programs,
+        /* Where each program has a name, those tell more. A retry leaves one log too many. */
+        .nameless_checks = now->checked_programs.count ||
+                                   (now->naming == NAMED_BY_LOG && next->comparison->facts->retries)
+                               ? 0
+                               : now->nameless_checks,
         .runs = now->naming == NAMED_BY_TOOL ? 0 : now->runs,
         .extent = now->extent,
         .cases.items = cases,

@@ -25,7 +25,7 @@ struct match {
     enum subject_change change;
     struct standing standing; /* With stand-ins, and without `has_failing_finding`. */
     const struct decision *decision;
-    const char *unchecked_program; /* One that it ran without the baseline's leak check. */
+    const char *lacking_check; /* "ran server without the leak check that ..."; or NULL. */
     bool lacks_cases;
     VEC(struct subject_figure) figures;         /* Without their subject. */
     VEC(struct process_figure) process_figures; /* Only if a rule is on some of the logs. */
@@ -95,6 +95,7 @@ struct fate {
 struct entry_link {
     const struct rule *budget; /* The rule that judges it instead, or NULL. */
     size_t candidate;
+    bool is_on_new_path;
     bool is_remnant; /* What is left of an accepted finding's record, so no finding itself. */
 };
 
@@ -121,6 +122,7 @@ struct comparison {
     int64_t tests_before, tests_added;
     /* A test that did not pass, or that the baseline has and this run lacks; or NULL. */
     const char *unproven_test;
+    bool has_failed_test;
     VEC(const struct entry *) suppressed;
 };
 

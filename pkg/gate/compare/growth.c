@@ -156,9 +156,8 @@ int64_t growth_most_processes(const struct comparison *comparison, const struct 
     if (had.instances > 1 && had.tool == cause->tool && cause->tool->expected_again)
         return MAX(before->processes, 1) + MAX(subject->extent.instances - had.instances, 0);
     /* So are a checker's logs that name no test. Each test that was added or retried adds some. */
-    if (before->case_name || subject->naming != NAMED_BY_LOG || subject->cases.count ||
-        !cause_is_of_checker(cause) || !comparison->facts->names_tests ||
-        !comparison->names_before.count)
+    if (before->case_name || !subject_is_bare_log(subject) || !cause_is_of_checker(cause) ||
+        !comparison->facts->names_tests || !comparison->names_before.count)
         return NUMBER_NONE;
 
     int64_t per_test = ((int64_t)before->processes - 1) / MAX(comparison->tests_before, 1) + 1;
@@ -205,12 +204,12 @@ static void weigh_subject(const struct comparison *comparison, const struct seen
     const struct accepted_share *old = shares_before(comparison, subject, before, &old_count);
 
     for (const struct seen_share *share = shares; share < shares + count; share++) {
-        if (baseline_knows_share(comparison, share, before)) {
-            add_share(&known, share);
-        } else if (share->is_on_new_path) {
+        if (share->is_on_new_path) {
             offer(
                 worst, before->cause->kind,
                 (struct growth){GROWTH_NEW_PATH, share->unexcused.count > 0, share, share->amount});
+        } else if (baseline_knows_share(comparison, share, before)) {
+            add_share(&known, share);
         } else if (share->case_name && before->share_count) {
             weigh(comparison, before,
                   (struct weighing){share, share->amount, share->unexcused, before->judged,

@@ -39,13 +39,27 @@ static void add_path(struct accepted_paths *paths, const struct accepted_finding
     map_put(&paths->by_finding, (uintptr_t)finding, paths->list.count - 1);
 }
 
+/* A log that names no test holds a new one too, if more of its processes have the finding. */
+static bool may_hold_new_test(const struct comparison *comparison,
+                              const struct candidate *candidate, const struct seen_share *share)
+{
+    size_t count;
+    const struct accepted_share *before =
+        shares_before(comparison, share->subject, candidate->before, &count);
+
+    return share->is_in_new_test ||
+           (subject_is_bare_log(share->subject) && before && share->processes > before->processes &&
+            candidate->before->paths.count && !candidate->has_moved);
+}
+
 static void add_shown_paths(struct accepted_paths *paths, const struct candidate *candidate)
 {
     for (size_t i = 0; i < candidate->share_count; i++) {
         const struct seen_share *share = &candidate->shares[i];
 
         /* Format version 1 names no tests, so any may be one of its own. */
-        if (share->is_in_new_test && candidate->before->share_count)
+        if (may_hold_new_test(paths->comparison, candidate, share) &&
+            candidate->before->share_count)
             continue;
         for (size_t k = 0; k < share->entry_count; k++) {
             const struct cause *cause = share->entries[k]->occurrence->cause;
@@ -101,12 +115,16 @@ static void place(const struct accepted_paths *paths, struct candidate *candidat
 
     for (size_t i = 0; i < candidate->share_count; i++) {
         struct seen_share *share = &candidate->shares[i];
+        bool is_judged_by_path = may_hold_new_test(paths->comparison, candidate, share);
 
-        for (size_t k = 0; share->is_in_new_test && k < share->entry_count; k++) {
+        for (size_t k = 0; is_judged_by_path && k < share->entry_count; k++) {
             const struct accepted_finding *bug =
                 bug_of(paths, candidate->before, share->entries[k]->occurrence->cause);
 
-            share->is_on_new_path |= !bug;
+            share->is_on_new_path |=
+                paths->comparison
+                    ->links[share->entries[k] - paths->comparison->facts->entries.items]
+                    .is_on_new_path = !bug;
             twin = twin ? twin : bug;
         }
         is_all_accepted &= share->is_in_new_test && !share->is_on_new_path;
@@ -120,9 +138,11 @@ void new_tests_place(struct comparison *comparison)
     bool has_any = false;
 
     VEC_EACH (struct candidate, candidate, &comparison->candidates) {
-        for (size_t i = 0; i < candidate->share_count; i++)
-            has_any |= candidate->shares[i].is_in_new_test =
-                !baseline_knows_share(comparison, &candidate->shares[i], candidate->before);
+        for (struct seen_share *share = candidate->shares;
+             share < candidate->shares + candidate->share_count; share++) {
+            share->is_in_new_test = !baseline_knows_share(comparison, share, candidate->before);
+            has_any |= may_hold_new_test(comparison, candidate, share);
+        }
     }
     if (!has_any)
         return;

@@ -10,8 +10,8 @@ enum { DIGITS_OF_A_FRAME = 8 };
 static const char *const test_folders[] = {"test",     "tests",     "testing",   "testsuite",
                                            "unittest", "unittests", "unit_tests"};
 static const char *const test_files[] = {
-    "test.*",          "tests.*",      "test[_-]*",     "tests[_-]*", "*[_-]test.*", "*[_-]tests.*",
-    "*[_-]unittest.*", "*[a-z]Test.*", "*[a-z]Tests.*", "Test[A-Z]*", "check_*"};
+    "test.*",       "tests.*",         "test[_-]*",    "tests[_-]*",    "*[_-]test.*",
+    "*[_-]tests.*", "*[_-]unittest.*", "*[a-z]Test.*", "*[a-z]Tests.*", "Test[A-Z]*"};
 static const char *const test_functions[] = {"main",
                                              "test_*",
                                              "*_test",
@@ -26,7 +26,17 @@ static const char *const test_functions[] = {"main",
                                              "*C_A_T_C_H*",
                                              "doctest::*",
                                              "*DOCTEST_ANON*",
-                                             "test::*"};
+                                             "test::*",
+                                             "boost::*",
+                                             "Unity*",
+                                             "greatest_*",
+                                             "munit_*",
+                                             "utest_*",
+                                             "srunner_*",
+                                             "tcase_*",
+                                             "Utest*",
+                                             "_cmocka_*",
+                                             "cmocka_*"};
 
 struct path_cache {
     const struct policy *policy;
@@ -34,7 +44,7 @@ struct path_cache {
     struct interned texts;
     VEC(const char *) paths;
     struct map by_callers; /* Into `paths`. */
-    struct map test_names; /* By a function and a file: whether they are test code. */
+    struct map test_names; /* By a function and a file: their test_sign. */
 };
 
 struct path_cache *path_cache_create(const struct policy *policy, struct arena *kept)
@@ -72,7 +82,7 @@ static bool matches_any(const char *const *globs, size_t count, const char *name
     return false;
 }
 
-static bool has_test_name(const struct policy *policy, const struct frame *frame)
+static bool is_named_by_policy(const struct policy *policy, const struct frame *frame)
 {
     VEC_EACH (const struct policy_glob, glob, &policy->test_code) {
         if (policy_glob_matches(glob, frame->function))
@@ -83,8 +93,7 @@ static bool has_test_name(const struct policy *policy, const struct frame *frame
                 return true;
         }
     }
-    return matches_any(test_functions, COUNT_OF(test_functions), frame->function) ||
-           matches_any(test_files, COUNT_OF(test_files), file_name(frame->file));
+    return false;
 }
 
 /* The folders that the project's files share. A checkout may itself lie below "tests". */
@@ -122,15 +131,24 @@ static bool is_in_test_folder(const char *file, str root)
     return false;
 }
 
-static bool is_test_code(struct path_cache *cache, const struct frame *frame, str root)
+enum test_sign { NO_SIGN, USUAL_NAME, SURE_SIGN };
+
+static enum test_sign sign_of(struct path_cache *cache, const struct frame *frame, str root)
 {
     /* The pool keeps each name once. */
     uint64_t key = hash_int((uintptr_t)frame->function, (uintptr_t)frame->file);
-    size_t known = map_get(&cache->test_names, key);
+    size_t sign = map_get(&cache->test_names, key);
 
-    if (known == MAP_ABSENT)
-        map_put(&cache->test_names, key, known = has_test_name(cache->policy, frame));
-    return known || is_in_test_folder(frame->file, root);
+    if (sign == MAP_ABSENT) {
+        bool is_usual = matches_any(test_functions, COUNT_OF(test_functions), frame->function) ||
+                        matches_any(test_files, COUNT_OF(test_files), file_name(frame->file));
+
+        sign = is_named_by_policy(cache->policy, frame) ? SURE_SIGN
+               : is_usual                               ? USUAL_NAME
+                                                        : NO_SIGN;
+        map_put(&cache->test_names, key, sign);
+    }
+    return is_in_test_folder(frame->file, root) ? SURE_SIGN : (enum test_sign)sign;
 }
 
 /* Only a frame with a file can have been inlined, and so have lost its scope. */
@@ -143,17 +161,26 @@ static uint32_t frame_key(const struct frame *frame)
     return (uint32_t)hash_str(hash_str(0, function), str_of(file_name(frame->file)));
 }
 
-/* It ends at the first test code that called the project. All test code is its own path. */
+/*
+ * A folder or the policy is a sure sign of test code, and the path ends where such code calls the
+ * project. A library may have the usual names too, so they count only at the outer end of a stack
+ * whose tests show no sure sign. A stack that is all test code is its own path.
+ */
 static size_t length_of(struct path_cache *cache, struct stack callers)
 {
     str root = root_of(callers);
-    size_t end = 0;
+    size_t first = 0, end;
 
-    while (end < callers.frame_count && is_test_code(cache, &callers.frames[end], root))
-        end++;
-    while (end < callers.frame_count && !is_test_code(cache, &callers.frames[end], root))
-        end++;
-    return end;
+    while (first < callers.frame_count && sign_of(cache, &callers.frames[first], root) == SURE_SIGN)
+        first++;
+    for (end = first; end < callers.frame_count; end++) {
+        if (sign_of(cache, &callers.frames[end], root) == SURE_SIGN &&
+            !str_eq(str_of(callers.frames[end].function), S("main")))
+            return end;
+    }
+    while (end > first && sign_of(cache, &callers.frames[end - 1], root))
+        end--;
+    return end > first ? end : callers.frame_count;
 }
 
 static const char *make_path(struct path_cache *cache, const struct cause *cause)

@@ -41,6 +41,28 @@ static const char *first_in_both(struct names a, struct names b)
     return NULL;
 }
 
+/* Leak checks count for each program that a test executes. Says which is lacking, or gives NULL. */
+static const char *lacking_check(const struct comparison *comparison,
+                                 const struct subject_facts *subject,
+                                 const struct accepted_subject *before)
+{
+    const char *program = first_in_both(subject->unchecked_programs, before->checked_programs);
+    /* Logs that name no test are fewer for a good reason, unless all the tests are seen to pass. */
+    bool has_same_work = subject->naming == NAMED_BY_RUNNER ||
+                         (subject_is_bare_log(subject) && comparison->names_before.count &&
+                          !comparison->unproven_test);
+
+    if (program)
+        return text_format(comparison->kept,
+                           "ran %s without the leak check that it had in the baseline", program);
+    if (has_same_work && subject->nameless_checks &&
+        subject->nameless_checks < before->nameless_checks)
+        return text_format(
+            comparison->kept, "has %s of the %s leak checks that it had in the baseline",
+            units_count(subject->nameless_checks).text, units_count(before->nameless_checks).text);
+    return NULL;
+}
+
 static void decide(struct comparison *comparison, const struct subject_facts *subject)
 {
     struct match *match = &comparison->matches[subject->index];
@@ -51,9 +73,7 @@ static void decide(struct comparison *comparison, const struct subject_facts *su
                                   subject_has_runner(subject), subject->word.is_expected,
                                   subject->has_problem};
     add_stand_ins(comparison, &standing->now);
-    /* Leak checks count for each program that a test executes. */
-    if (before && (match->unchecked_program =
-                       first_in_both(subject->unchecked_programs, before->checked_programs)))
+    if (before && (match->lacking_check = lacking_check(comparison, subject, before)))
         standing->now.checked_by = (struct checkers){.errors = standing->now.checked_by.errors};
     match->decision = table_decide(standing);
 }
@@ -69,6 +89,8 @@ static void find_unproven_test(struct comparison *comparison)
             (!match_is_sample(match) || (*each)->evidence.end != END_PASSED || match->lacks_cases ||
              (match->before && (*each)->runs < match->before->runs)))
             comparison->unproven_test = (*each)->name;
+        comparison->has_failed_test |=
+            subject_has_runner(*each) && (*each)->evidence.end >= END_NOT_PASSED;
     }
     VEC_EACH (const struct accepted_subject, before, &comparison->accepted->subjects) {
         if ((before->naming == NAMED_BY_RUNNER || before->cases.count) &&
@@ -86,10 +108,16 @@ void proof_decide(struct comparison *comparison)
     comparison->checked_before = all.checked_by;
     comparison->stand_ins = ~(all.checked_by.leaks[LEAK_CHECK_SEEN] |
                               comparison->facts->checked_by.leaks[LEAK_CHECK_SEEN]);
-    VEC_EACH (struct subject_facts *const, subject, &comparison->facts->subjects)
-        decide(comparison, *subject);
+    VEC_EACH (struct subject_facts *const, subject, &comparison->facts->subjects) {
+        if (!subject_is_bare_log(*subject))
+            decide(comparison, *subject);
+    }
     if (comparison->accepted)
         find_unproven_test(comparison);
+    VEC_EACH (struct subject_facts *const, subject, &comparison->facts->processes) {
+        if (subject_is_bare_log(*subject))
+            decide(comparison, *subject);
+    }
 }
 
 static const char *doubt_of_subject(const struct comparison *comparison, const struct cause *cause,
@@ -141,8 +169,7 @@ const char *proof_doubt(const struct comparison *comparison, const struct cause 
     if (comparison->has_newer_instance && extent_find_stale(before->extent, now->extent))
         return "has a stale log";
     /* A checker's log that names no test may be of any. */
-    if (now->naming == NAMED_BY_LOG && !now->cases.count && cause_is_of_checker(cause) &&
-        comparison->names_before.count)
+    if (subject_is_bare_log(now) && cause_is_of_checker(cause) && comparison->names_before.count)
         doubt = comparison->unproven_test ? "may be of any test, and not all of the baseline's "
                                             "passed; if some were deleted, pass --accept"
                                           : NULL;
@@ -165,6 +192,8 @@ bool proof_is_left_open(const struct comparison *comparison, const struct cause 
     /* A checker that is gone from the whole run takes its findings with it. */
     if (cause_is_of_checker(cause) && !(facts->tools & facts_bit(facts, cause->tool)))
         return false;
+    if (subject_is_bare_log(now) && cause_is_of_checker(cause) && comparison->has_failed_test)
+        return true;
 
     const struct subject_facts *in_case =
         share->case_name ? facts_find_subject(facts, now, share->case_name) : NULL;

@@ -65,7 +65,7 @@ static void pair_strays(struct comparison *comparison, enum likeness likeness)
             went += !strays.items[end].came;
         if (!group->key || 2 * went != end - first || (went > 1 && !comparison->terms->is_diff))
             continue;
-        for (size_t i = 0; i < went; i++)
+        for (size_t i = 0; i < went && group[went + i].came; i++)
             pair(comparison, group[went + i].came, group[i].went, SUBJECT_RENAMED);
     }
     vec_release(&strays);

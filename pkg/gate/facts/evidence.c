@@ -17,7 +17,8 @@ struct statement {
     struct end_word word;
     enum end first_process;    /* Its end, by a tool's word. */
     uint32_t claimed_checkers; /* Those that the runner's record says it ran under. */
-    bool has_report;           /* Whatever those printed is in this log. */
+    int64_t nameless_checks;
+    bool has_report; /* Whatever those printed is in this log. */
 };
 
 struct executed {
@@ -177,6 +178,8 @@ static void note_observation(struct statements *all, const struct log *log,
     struct statement *statement = statement_at(all, NULL, observation);
     checkers.leaks[observation->leak_check] = tool;
     note_checks(statement, checkers);
+    statement->nameless_checks +=
+        observation->leak_check == LEAK_CHECK_SEEN && !observation->command.name;
     if (!is_of_test)
         note_end(statement, observation->end, word);
     else if (subject->command.name &&
@@ -281,6 +284,8 @@ static void join_copy(struct statement *run, const struct statement *copy)
     run->first_process = MAX(run->first_process, copy->first_process);
     run->claimed_checkers |= copy->claimed_checkers;
     run->has_report |= copy->has_report;
+    run->nameless_checks = copy->is_run ? MAX(run->nameless_checks, copy->nameless_checks)
+                                        : run->nameless_checks + copy->nameless_checks;
 }
 
 /* A test's end is its runner's word, or else that of its first process. */
@@ -329,6 +334,9 @@ static void decide(const struct statement *first, const struct statement *end)
         subject->runs += run->evidence.end != END_SKIPPED;
         subject->checked_runs +=
             evidence_leak_checkers(&run->evidence) && !end_is_early(run->evidence.end);
+        subject->nameless_checks = subject->naming == NAMED_BY_LOG
+                                       ? subject->nameless_checks + run->nameless_checks
+                                       : MAX(subject->nameless_checks, run->nameless_checks);
         worst = worst_first(run, worst) < 0 ? run : worst;
     }
     subject->evidence = worst->evidence;

@@ -36,6 +36,7 @@ struct subject_facts {
     uint32_t lost_reports;
     /* Of the programs that a test executed: those with and without a leak check. */
     struct names checked_programs, unchecked_programs;
+    int64_t nameless_checks; /* The leak checks seen in processes that no tool names. */
     struct extent extent;
     bool is_outside_span; /* A node whose logs have no line within --since and --until. */
 };
@@ -143,6 +144,12 @@ static inline const char *instance_name(const struct counted_observation *counte
 static inline bool subject_has_runner(const struct subject_facts *subject)
 {
     return subject->naming == NAMED_BY_RUNNER || subject->cases.count;
+}
+
+/* It is only logs, which name no test. */
+static inline bool subject_is_bare_log(const struct subject_facts *subject)
+{
+    return subject->naming == NAMED_BY_LOG && !subject->cases.count;
 }
 
 static inline bool subject_was_skipped(const struct subject_facts *subject)

@@ -32,7 +32,7 @@ static const char *advice_on(struct judgement *judgement, const struct subject_f
 
         if (subject->evidence.output != OUTPUT_WHOLE)
             return "give the runner's own log too, which has the output of every test";
-        return had && !match->unchecked_program && !checker
+        return had && !match->lacking_check && !checker
                    ? advice_to_see(had)
                    : "see whether it was killed, or its log cut";
     }
@@ -62,9 +62,8 @@ static bool judge_row(struct judgement *judgement, const struct subject_facts *s
         return false;
 
     const char *what = row->says ? row->says : subject_ending(subject);
-    if (row->problem == PROBLEM_MISSING && match->unchecked_program)
-        what = text_format(arena, "ran %s without the leak check that it had in the baseline",
-                           match->unchecked_program);
+    if (row->problem == PROBLEM_MISSING && match->lacking_check)
+        what = match->lacking_check;
     else if (subject->evidence.died_of)
         what = text_format(arena, "died of \"%s\", and did not run on",
                            subject->evidence.died_of->title);
@@ -267,6 +266,27 @@ static void judge_empty_runs(struct judgement *judgement)
             NULL, FROM_LOGS);
 }
 
+/* Such a test is no problem where the baseline did no better, but nobody may take it for sound. */
+static void warn_of_unknown_ends(struct judgement *judgement, const bool *fails)
+{
+    struct contributors names = {0};
+    const char *advice = NULL;
+
+    VEC_EACH (struct subject_facts *const, each, &judgement->facts->processes) {
+        const struct subject_facts *process = *each;
+        const struct decision *row = match_of(judgement->comparison, process)->decision;
+
+        if (fails[process->index] || !table_doubts_end(row))
+            continue;
+        contributors_offer(&names, NULL, (struct contributor){subject_label(process)});
+        advice = advice_on(judgement, process, row);
+    }
+    if (advice)
+        checks_add(judgement, (struct check){"unknown ends", CHECK_WARN, CHECK_EVIDENCE},
+                   "%s failed, and these logs cannot tell that from a crash or a time-out; %s.",
+                   contributors_text(&judgement->run->arena, &names, NULL, ""), advice);
+}
+
 void evidence_judge(struct judgement *judgement)
 {
     const struct comparison *comparison = judgement->comparison;
@@ -294,6 +314,7 @@ void evidence_judge(struct judgement *judgement)
     if (comparison->accepted)
         judge_any_test_ran(judgement);
     instances_warn_if_all_stale(judgement);
+    warn_of_unknown_ends(judgement, fails);
     judge_empty_runs(judgement);
     judge_checks_that_are_off(judgement);
     if (!run_value(judgement->run, &run_metrics[METRIC_LOGS]))

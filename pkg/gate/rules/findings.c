@@ -106,10 +106,9 @@ static const struct entry *add_places(struct judgement *judgement,
     for (size_t i = 0; i < candidate->entry_count; i++) {
         const struct entry *entry = candidate->entries[i];
         const struct rule *budget = link_of(judgement->comparison, entry)->budget;
-        bool is_where_it_grew = grown && entry->subject == grown->subject &&
-                                (!grown->is_in_new_test ||
-                                 (candidate->entries + i >= grown->entries &&
-                                  candidate->entries + i < grown->entries + grown->entry_count));
+        bool is_where_it_grew =
+            grown && entry->subject == grown->subject &&
+            (!grown->is_in_new_test || entry->in_case == grown->entries[0]->in_case);
 
         ranked[i] = (struct ranked_entry){entry, 2 * !is_where_it_grew + (budget != NULL)};
         finding->budget = budget ? budget->metric : finding->budget;
@@ -136,6 +135,20 @@ static const struct entry *add_places(struct judgement *judgement,
     return lead;
 }
 
+/* The frames that make the fingerprint are the same, so it is those further out that tell. */
+static void add_new_path(struct buf *out, const struct cause *cause)
+{
+    enum { MOST_NAMED = 6 };
+    size_t first = MIN(FINGERPRINT_FRAMES, MAX(cause->callers.frame_count, 1) - 1);
+
+    buf_add(out, S(" An accepted finding has the same innermost frames, but a new test comes there "
+                   "by another path:"));
+    for (size_t i = first; i < MIN(cause->callers.frame_count, first + MOST_NAMED); i++)
+        buf_printf(out, "%s %.80s", i > first ? "," : "",
+                   cause->callers.frames[i].function ? cause->callers.frames[i].function : "?");
+    buf_add(out, S(". If that differs only in test code, name it under test_code in the policy."));
+}
+
 static void add_growth(struct buf *out, const struct growth *growth, const struct finding *finding)
 {
     const struct subject *subject = finding->places->subject;
@@ -147,10 +160,7 @@ static void add_growth(struct buf *out, const struct growth *growth, const struc
     else if (growth->kind == GROWTH_OVER_ALL)
         buf_printf(out, " %s is new, and has more of it than any had in the baseline.", name);
     else if (growth->kind == GROWTH_NEW_PATH)
-        buf_printf(out,
-                   " An accepted finding has the same innermost frames, but %s is new and comes "
-                   "there by another path.",
-                   name);
+        add_new_path(out, finding->cause);
     else if (growth->kind == GROWTH_MORE_PROCESSES)
         buf_add(out, S(" More processes have it than in the baseline, beyond those that were added "
                        "or retried."));
@@ -179,7 +189,7 @@ static const char *remark_on(struct judgement *judgement, const struct candidate
         buf_printf(&text, " Judged by the rule on %s.", budget->metric->name);
     else if (candidate->has_suppressed_part)
         buf_add(&text, S(" A suppression matches only some of its places; these are the rest."));
-    if (candidate->has_moved && !lead->suppression)
+    if (candidate->has_moved && candidate->before && !lead->suppression)
         buf_printf(&text, " Moved: the baseline has it as \"%s\", with frames renamed or inlined.",
                    candidate->before->cause->title);
     add_growth(&text, &candidate->growth, finding);
@@ -214,24 +224,48 @@ static void add_times(struct arena *arena, struct finding *finding)
     finding->cause = cause;
 }
 
-static void list_present(struct judgement *judgement, const struct candidate *candidate)
+/* The part of it that is another bug than the accepted one. */
+static struct candidate on_new_paths(const struct comparison *comparison,
+                                     const struct candidate *whole)
 {
-    struct amount now = candidate->growth.now, before = candidate->growth.before;
-    struct finding finding = {.status = candidate->status,
-                              .fails = candidate->fails,
-                              .total = candidate->total,
-                              .has_moved = candidate->has_moved,
-                              .in_baseline = (candidate->before || candidate->twin) &&
-                                             candidate->status != FINDING_NEW};
-    const struct entry *lead = add_places(judgement, candidate, &finding);
+    struct candidate part = *whole;
+
+    part.entries = arena_new(comparison->kept, const struct entry *, whole->entry_count);
+    part.entry_count = 0;
+    part.total = (struct amount){0};
+    part.before = part.twin = NULL;
+    part.growth.share = NULL;
+    for (size_t i = 0; i < whole->entry_count; i++) {
+        const struct stored_occurrence *occurrence = whole->entries[i]->occurrence;
+
+        if (!link_of(comparison, whole->entries[i])->is_on_new_path)
+            continue;
+        part.entries[part.entry_count++] = whole->entries[i];
+        amount_add(&part.total, (struct amount){occurrence->count, occurrence->bytes});
+    }
+    return part;
+}
+
+static void list_present(struct judgement *judgement, struct candidate candidate)
+{
+    struct amount now = candidate.growth.now, before = candidate.growth.before;
+    struct finding finding = {.status = candidate.status,
+                              .fails = candidate.fails,
+                              .total = candidate.total,
+                              .has_moved = candidate.has_moved,
+                              .in_baseline = (candidate.before || candidate.twin) &&
+                                             candidate.status != FINDING_NEW};
+    const struct entry *lead = add_places(judgement, &candidate, &finding);
 
     finding.is_per_step = now.bytes_per_step && (before.bytes_per_step || !finding.in_baseline);
     finding.judged =
         (struct amount){now.count, finding.is_per_step ? now.bytes_per_step : now.bytes};
     finding.accepted =
         (struct amount){before.count, finding.is_per_step ? before.bytes_per_step : before.bytes};
-    finding.remark = remark_on(judgement, candidate, &finding, lead);
-    set_runs(judgement, &finding, candidate->before ? candidate->before : candidate->twin);
+    finding.remark = remark_on(judgement, &candidate, &finding, lead);
+    set_runs(judgement, &finding, candidate.before ? candidate.before : candidate.twin);
+    if (candidate.growth.kind == GROWTH_NEW_PATH)
+        finding.first_run = finding.since_run = 0;
     add_times(&judgement->run->arena, &finding);
     vec_push(&judgement->run->findings, finding);
 }
@@ -320,7 +354,9 @@ void findings_list(struct judgement *judgement)
     }
     vec_reserve(&run->findings, comparison->candidates.count);
     VEC_EACH (const struct candidate, candidate, &comparison->candidates)
-        list_present(judgement, candidate);
+        list_present(judgement, candidate->growth.kind == GROWTH_NEW_PATH
+                                    ? on_new_paths(comparison, candidate)
+                                    : *candidate);
     sort_findings(run);
     run->is_unproven = is_unproven(judgement);
     /* Bounds are never shown as gains, so they can stand beside all that the baseline has. */
