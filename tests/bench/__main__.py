@@ -7,6 +7,7 @@ import inputs
 from costs import costs
 from decorating import DECORATIONS
 from profiles import profiles
+from recording import recording
 from runners import ctest_log
 from timing import Job, check, measure, show
 from torch_snapshots import torch
@@ -118,7 +119,8 @@ def scale():
         measure(work, check(tenfold), Job("a tenth", check(once).command), 1 / 11)
 
 
-SECTIONS = {section.__name__: section for section in (sparse, gigabyte, forms, dense, torch, profiles, costs, scale)}
+SECTIONS = {section.__name__: section
+            for section in (sparse, gigabyte, forms, dense, torch, profiles, recording, costs, scale)}
 for section in (SECTIONS[name] for name in sys.argv[2:] or SECTIONS):
     print(f"\n## {section.__doc__}\n\n| Work | memgate | Peak memory | Beside | Ratio | Must reach |")
     print("|---|--:|--:|---|--:|---|", flush=True)

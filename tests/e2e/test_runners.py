@@ -188,7 +188,8 @@ def test_mesons_junit_file_alone_proves_no_fix(memgate, suites):
     project = Project(memgate, suites, "meson", "asan")
     for folder in (project.run("parse=leak,hang", "parse", ONE_SECOND["meson"]), project.run("")):
         result = check(memgate, folder / "meson-logs/testlog.junit.xml", "-b", "accepted.json")
-        assert verdict(result) == (3, "unchecked", ["missing"])
+        # Newer versions of Meson tell of the time-out there, which is one more problem.
+        assert verdict(result)[:2] == (3, "unchecked") and "missing" in result.problems
         assert verdict(memgate.merge("out/results.json", "-b", "accepted.json")) == verdict(result)
     for other in ("console.log", "meson-logs/testlog.txt", "meson-logs/testlog.json"):
         result = check(memgate, folder / "meson-logs/testlog.junit.xml", folder / other, "-b", "accepted.json")
