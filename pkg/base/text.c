@@ -97,3 +97,15 @@ const char *text_plural(int64_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+void text_add_shell_word(struct buf *out, const char *word)
+{
+    bool needs_quotes = !*word;
+
+    for (const char *c = word; *c; c++)
+        needs_quotes |= !char_is_letter(*c) && !char_is_digit(*c) && !strchr("_-+.,/:=%", *c);
+    buf_add(out, needs_quotes ? S(" '") : S(" "));
+    for (; *word; word++)
+        buf_add(out, *word == '\'' ? S("'\\''") : (str){word, 1});
+    buf_add(out, needs_quotes ? S("'") : S(""));
+}

@@ -17,6 +17,8 @@ const char *text_clean(struct arena *arena, str text);
 PRINTF_LIKE(2) const char *text_format(struct arena *arena, const char *format, ...);
 __attribute__((format(printf, 2, 0))) const char *text_vformat(struct arena *arena,
                                                                const char *format, va_list args);
+/* Adds a blank and the word, quoted for a shell if it needs that. */
+void text_add_shell_word(struct buf *out, const char *word);
 /* "" for one, else "s". */
 const char *text_plural(int64_t count);
 

@@ -101,6 +101,8 @@ struct source {
     int64_t bytes;
     /* A sentence, if this is the record of a command that failed. That fails the run. */
     const char *failure;
+    /* What its checker cannot see, as a clause after "were checked for leaks; ". May be NULL. */
+    const char *blind_spot;
     bool is_of_version_1; /* Read from such results, so it has no tests and no observations. */
     VEC(const struct tool *) tools; /* Those whose output it holds. */
     VEC(struct measure) measures; /* Its figures, less those of its occurrences and observations. */

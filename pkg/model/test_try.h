@@ -43,6 +43,8 @@ struct test_try {
     int64_t line;
     /* One of many in a process (GoogleTest, pytest), and not a process itself (CTest, Meson). */
     bool is_case;
+    /* Its log knows no runner's name for it, so it has its command's. Another log may know one. */
+    bool is_program;
     const struct test_try *process; /* Of a case: the test in whose output it stands, or NULL. */
     /*
      * Runners write one run into several files. Tries of one name in files of different forms are

@@ -59,7 +59,7 @@ static bool write_processes(struct sink *record, const struct record_request *re
     if (ok && !history.command)
         ok = error_set(err, "cannot start %s", request->command[0]);
     if (ok) {
-        tests_name(&history, workspace, request->has_checker);
+        tests_name(&history, workspace, request);
         write_record(record, &history, request->has_checker, launched.status);
     }
     history_release(&history);

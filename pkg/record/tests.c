@@ -4,11 +4,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "record/test_list.h"
 
 struct naming {
     struct history *history;
     const struct workspace *workspace;
+    const struct record_request *request;
     VEC(struct test_list) lists;
     struct map by_runner;
 };
@@ -29,16 +31,10 @@ bool program_is_chosen(const struct program *program)
     return !program->is_fork && program->watch != WATCH_FOLLOWED;
 }
 
-static void add_quoted(struct buf *out, const char *prefix, const char *word)
+static void add_option(struct buf *out, const char *option, const char *value)
 {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:";
-    bool needs_quotes = !*word || word[strspn(word, plain)];
-
-    buf_printf(out, "%s%s", prefix, needs_quotes ? "'" : "");
-    for (; *word; word++)
-        buf_add(out, *word == '\'' ? S("'\\''") : (str){word, 1});
-    buf_add(out, needs_quotes ? S("'") : S(""));
+    text_add_shell_word(out, option);
+    text_add_shell_word(out, value);
 }
 
 /* Nothing is needed for the root itself. */
@@ -47,7 +43,7 @@ static void add_folder(struct buf *out, const char *option, const char *folder, 
     str rest = str_of(folder);
 
     if (strcmp(folder, root) != 0)
-        add_quoted(out, option,
+        add_option(out, option,
                    str_take(&rest, str_of(root)) && str_take(&rest, S("/")) ? rest.ptr : folder);
 }
 
@@ -58,18 +54,18 @@ static void add_ctest_rerun(struct buf *out, const struct program *runner, const
     struct buf pattern = {0};
 
     config = config ? config : runner_option(runner, "--build-config");
-    buf_add(out, S("ctest"));
+    buf_add(out, S(" ctest"));
     if (preset)
-        add_quoted(out, " --preset ", preset);
+        add_option(out, "--preset", preset);
     else
-        add_folder(out, " --test-dir ", runner->build, root);
+        add_folder(out, "--test-dir", runner->build, root);
     if (config)
-        add_quoted(out, " -C ", config);
+        add_option(out, "-C", config);
     buf_add_char(&pattern, '^');
     for (; *name; name++)
         buf_printf(&pattern, "%s%c", strchr("\\^$.|?*+()[]", *name) ? "\\" : "", *name);
     buf_add_char(&pattern, '$');
-    add_quoted(out, " -R ", buf_cstr(&pattern));
+    add_option(out, "-R", buf_cstr(&pattern));
     buf_release(&pattern);
 }
 
@@ -79,16 +75,23 @@ static const char *rerun_of(const struct naming *naming, const struct program *r
     const char *root = naming->workspace->root;
     struct buf line = {0};
 
+    buf_add(&line, naming->request->has_checker ? S("memgate run") : S("memgate run --no-checker"));
+    for (size_t i = 0; i < naming->request->program_count; i++)
+        add_option(&line, "--programs", naming->request->programs[i]);
+    buf_add(&line, S(" --"));
     if (runner->runner == RUNNER_CTEST) {
         add_ctest_rerun(&line, runner, name, root);
     } else if (runner->runner == RUNNER_MESON) {
-        buf_add(&line, S("meson test"));
-        add_folder(&line, " -C ", runner->build, root);
-        add_quoted(&line, " ", name);
+        buf_add(&line, S(" meson test"));
+        add_folder(&line, "-C", runner->build, root);
+        text_add_shell_word(&line, name);
     } else {
-        buf_add(&line, S("make"));
-        add_folder(&line, " -C ", runner->build, root);
-        add_quoted(&line, " check-TESTS TESTS=", name);
+        buf_add(&line, S(" make"));
+        add_folder(&line, "-C", runner->build, root);
+        char *tests = alloc_format("TESTS=%s", name);
+
+        add_option(&line, "check-TESTS", tests);
+        free(tests);
     }
 
     const char *rerun = arena_str(&naming->history->arena, buf_str(&line)).ptr;
@@ -177,14 +180,15 @@ static void place(struct naming *naming, struct program *program)
         program->test = add_test(naming->history, (struct test){.first = program});
 }
 
-void tests_name(struct history *history, const struct workspace *workspace, bool has_checker)
+void tests_name(struct history *history, const struct workspace *workspace,
+                const struct record_request *request)
 {
-    struct naming naming = {history, workspace};
+    struct naming naming = {history, workspace, request};
 
     VEC_EACH (struct program *const, program, &history->programs)
         place(&naming, *program);
     /* A suite of scripts has no programs of its own, and is then one subject. */
-    if (!history->tests.count && !has_checker) {
+    if (!history->tests.count && !request->has_checker) {
         struct test *whole = add_test(history, (struct test){.first = history->command});
 
         for (size_t i = 1; i < history->programs.count; i++)

@@ -16,7 +16,8 @@ struct test {
 };
 
 /* Sets history->tests, and each program's test. */
-void tests_name(struct history *history, const struct workspace *workspace, bool has_checker);
+void tests_name(struct history *history, const struct workspace *workspace,
+                const struct record_request *request);
 
 /* Whether it is one of the project's, and no script or fork. */
 bool program_is_chosen(const struct program *program);

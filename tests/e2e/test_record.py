@@ -41,7 +41,7 @@ def test_an_indirect_leak_counts(memgate, acts):
 def test_a_clean_run_says_what_was_checked(memgate, acts):
     outcome = record(memgate, acts)
     assert outcome.status == 0 and "1 of 1 test was checked for leaks" in outcome.stdout
-    assert "-fsanitize=address" in outcome.stdout
+    assert "invalid reads and writes need an ASan build" in outcome.stdout
 
 
 def test_no_stale_pointer_hides_a_leak(memgate):

@@ -57,9 +57,9 @@ def leaking(outcome):
 
 
 def assert_reproduces(memgate, outcome):
-    words = shlex.split(re.search(r"Reproduce: (.*)", outcome.stdout)[1])
+    words = shlex.split(re.search(r"Reproduce: .*?(memgate run .*)", outcome.stdout)[1])
     again = memgate.run(*words[1:], out="memgate-report")
-    assert words[:2] == ["memgate", "run"] and again.status == 1
+    assert again.status == 1
     assert len(leaking(again)) == 1 and set(leaking(again)) <= set(leaking(outcome))
 
 
@@ -137,7 +137,7 @@ COMPILERS = pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_asan_goes_on_after_an_error_and_its_reports_are_collected(memgate, compiler):
     outcome = sanitized(memgate, compiler, ASAN, "overflow", env={"ASAN_OPTIONS": "log_path=elsewhere"})
     assert outcome.titles == ["Heap-buffer-overflow in overflow", "Leak in make"]
-    assert outcome.problems == [] and "-fsanitize=address" not in outcome.stdout
+    assert outcome.problems == [] and "need an ASan build" not in outcome.stdout
 
 
 @COMPILERS

@@ -149,16 +149,15 @@ static void read_test(struct state *state, str fields)
     struct test_try *test =
         source_add_test(out, name.len ? name : str_of(command.name), false, state->line);
     test->command = command;
+    test->is_program = !name.len;
     test->form = FORM_RECORD;
     test->output = OUTPUT_WHOLE;
     test->job = (int)(take_number(&fields) % INT32_MAX);
     test->end = (enum end)take_choice(&fields, end_names, END_COUNT);
 
-    str how = take_text(&fields), rerun = take_text(&fields);
+    str how = take_text(&fields);
     test->how_it_ended = test->end == END_DIED ? source_text(out, how) : NULL;
-    if (rerun.len)
-        test->rerun = source_format(out, "memgate run %s-- %.*s",
-                                    state->has_checker ? "" : "--no-checker ", STR_ARG(rerun));
+    test->rerun = source_text(out, take_text(&fields));
     source_enter_test(out, state->test = test, TEST_ANY_WRITER, state->line);
 }
 
@@ -281,9 +280,8 @@ static void read_end(struct state *state, str fields)
             state->out, PROBLEM_MISSING, 0, "no program was checked%s%s",
             state->last_reason ? ": " : "; name those outside the current folder with --programs",
             state->last_reason ? state->last_reason : "");
-    else if (state->loaded)
-        add_note(state, "Leaks and frees were checked, but no reads or writes",
-                 "Invalid reads and writes show only in a build with -fsanitize=address.");
+    if (state->loaded)
+        state->out->blind_spot = "invalid reads and writes need an ASan build";
 }
 
 static const struct {

@@ -20,6 +20,7 @@ struct subject_facts {
     enum naming naming;
     struct command_name command;
     const char *rerun;
+    int best_form;               /* Of the tries that a runner named. That one's `rerun` is kept. */
     const struct source *source; /* Where it first shows. */
     int64_t line;
     size_t index;   /* Among all subjects. Later stages keep arrays by it. */

@@ -196,7 +196,7 @@ static void add_named_tests(struct facts *facts, struct log *log)
     VEC_EACH (struct test_try *const, each, &source->tests) {
         const struct test_try *test = *each;
 
-        if (outer_test(test) != test)
+        if (outer_test(test) != test || test->is_program)
             continue;
 
         size_t index = add_subject(
@@ -204,12 +204,35 @@ static void add_named_tests(struct facts *facts, struct log *log)
         struct subject_facts *subject = facts->subjects.items[index];
         log->test_subjects[test->number - 1] = subject;
         facts->names_tests = true;
-        subject->rerun = subject->rerun ? subject->rerun : test->rerun;
+        if (test->rerun && (!subject->rerun || test->form > subject->best_form))
+            subject->rerun = test->rerun;
+        subject->best_form = MAX(subject->best_form, test->form);
         if (test->command.name) {
             subject->command = subject->command.name ? subject->command : test->command;
             note_unique(facts, &facts->test_by_command, hash_str(0, str_of(test->command.name)),
                         index);
         }
+    }
+}
+
+/* Each is the test that a lesser copy names by its program alone, or else a subject of its own. */
+static void add_programs(struct facts *facts, struct log *log)
+{
+    VEC_EACH (struct test_try *const, each, &log->source->tests) {
+        const struct test_try *test = *each;
+
+        if (outer_test(test) != test || !test->is_program)
+            continue;
+
+        struct subject_facts *subject =
+            find_unique(facts, &facts->test_by_command, hash_str(0, str_of(test->command.program)));
+        if (!subject || subject->best_form >= test->form)
+            subject = subject_at(
+                facts, (struct origin){NULL, test->name, NAMED_BY_RUNNER, log->source, test->line});
+        log->test_subjects[test->number - 1] = subject;
+        facts->names_tests = true;
+        subject->rerun = test->rerun ? test->rerun : subject->rerun;
+        subject->command = subject->command.name ? subject->command : test->command;
     }
 }
 
@@ -322,6 +345,8 @@ void subjects_gather(struct facts *facts)
 
     for (struct log *log = logs; log < end; log++)
         add_named_tests(facts, log);
+    for (struct log *log = logs; log < end; log++)
+        add_programs(facts, log);
     link_report_files(logs, facts->log_count);
     for (struct log *log = logs; log < end; log++) {
         add_cases(facts, log);

@@ -102,6 +102,15 @@ static void check_kind(struct judgement *judgement, enum finding_kind kind, cons
 }
 
 /* Of the tests if a runner names any that was checked, and else of all that is listed. */
+static const char *blind_spot_of(struct judgement *judgement)
+{
+    LOG_EACH (log, judgement->facts) {
+        if (log->source->blind_spot)
+            return text_format(&judgement->run->arena, "; %s", log->source->blind_spot);
+    }
+    return "";
+}
+
 static void check_coverage(struct judgement *judgement)
 {
     struct count {
@@ -132,13 +141,14 @@ static void check_coverage(struct judgement *judgement)
         checkers ? judgement->run->catalog->tools[__builtin_ctz(checkers)] : NULL;
     if (tool && count.checked)
         checks_add(judgement, (struct check){"leak checks", CHECK_PASS, CHECK_COVERAGE},
-                   "%s of %s %s%s %s checked for leaks%s.", units_count(count.checked).text,
+                   "%s of %s %s%s %s checked for leaks%s%s.", units_count(count.checked).text,
                    units_count(count.all).text, count.noun, text_plural(count.all),
                    count.checked == 1 ? "was" : "were",
                    count.assumed
                        ? text_format(&judgement->run->arena, ", and %s more may have been; %s",
                                      units_count(count.assumed).text, advice_to_see(tool))
-                       : "");
+                       : "",
+                   blind_spot_of(judgement));
 }
 
 void summaries_add(struct judgement *judgement)

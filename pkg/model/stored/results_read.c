@@ -64,6 +64,7 @@ static void add_tests(struct decoder *decoder, const struct json *list, struct s
         test->job = (int)MIN(decode_count(decoder, json_member(object, "job")), INT32_MAX);
         decode_try_evidence(decoder, object, test);
         test->is_expected = decode_flag(json_member(object, "expected"));
+        test->is_program = decode_flag(json_member(object, "program_alone"));
         test->command = decode_command(decoder, object);
         test->report_file = decode_name(decoder, json_member(object, "report_file"));
         test->has_report = decode_flag(json_member(object, "has_report"));
@@ -210,6 +211,7 @@ static bool take_source(void *context, const struct json *object)
     source->bytes = decode_count(context, decode_need(context, object, "bytes"));
     source->skipped = decode_name(context, json_member(object, "skipped"));
     source->failure = decode_name(context, json_member(object, "failure"));
+    source->blind_spot = decode_name(context, json_member(object, "blind_spot"));
     source->is_of_version_1 =
         reader->causes.decoder.version == 1 || decode_flag(json_member(object, "version_1"));
     fill_source(reader, object, source);

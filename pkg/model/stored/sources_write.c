@@ -224,6 +224,7 @@ static void put_test(struct json_writer *json, const struct test_try *test)
     json_put_some_whole(json, "job", test->job);
     encode_try_evidence(json, test);
     json_put_some_flag(json, "expected", test->is_expected);
+    json_put_some_flag(json, "program_alone", test->is_program);
     put_command(json, test->command);
     json_put_some_text(json, "report_file", test->report_file);
     json_put_some_flag(json, "has_report", test->has_report);
@@ -334,6 +335,7 @@ static void put_source(struct source_writer *writer, const struct source *source
     json_put_whole(json, "bytes", source->bytes);
     json_put_some_text(json, "skipped", source->skipped);
     json_put_some_text(json, "failure", source->failure);
+    json_put_some_text(json, "blind_spot", source->blind_spot);
     json_put_some_flag(json, "version_1", source->is_of_version_1);
     if (source->tools.count)
         encode_tools(json, source->tools.items, source->tools.count);
