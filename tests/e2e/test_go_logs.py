@@ -52,3 +52,18 @@ def test_a_dump_that_a_failed_case_prints_is_no_death(memgate):
 def test_a_time_out_shows_without_v(memgate):
     log = "panic: test timed out after 1s\n\ngoroutine 5 [running]:\nshop.serve()\nFAIL\tshop/cart\t1.003s\nFAIL\n"
     assert "shop/cart timed out" in memgate.check_text(log).stdout
+
+
+@pytest.mark.parametrize("before", ["", PASSED, FAILED, "output\n" * 1000, "setup\n" * 1000 + "$ go test ./...\n"],
+                         ids=["first", "after a pass", "after a failure", "long output", "in a job's log"])
+def test_a_package_that_printed_and_was_killed(memgate, before):
+    after = "cleaning up\n" if "$ go" in before else ""
+    result = memgate.check_text(f"{before}working\nFAIL\tshop/queue\t0.007s\nok  \tshop/tax\t0.1s\nFAIL\n{after}")
+    assert (result.status, result.problems) == (3, ["inconclusive"])
+
+
+@pytest.mark.parametrize("said", [FAILED_CASE + "exit status 1\n", FAILED_CASE + "coverage: 50.0% of statements\n",
+                                  "PASS\ngoleak: found goroutines\ngoroutine 5 [select]:\n",
+                                  "output\n" * 1000 + FAILED_CASE], ids=["local", "cover", "TestMain", "long output"])
+def test_a_package_that_came_to_its_last_word_only_failed(memgate, said):
+    assert memgate.check_text(f"{said}FAIL\tshop/cart\t0.007s\nFAIL\n").status == 0

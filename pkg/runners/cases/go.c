@@ -5,15 +5,21 @@
 #include "runners/cases/session.h"
 
 #define TIME_OUT S("panic: test timed out after ")
+#define NO_LAST_WORD "ended before its last word, PASS or FAIL"
+
+enum { WEAK_TRIGGERS = 3 }; /* The bits of the first two of `triggers`. */
 
 /* A test program's last word is PASS or FAIL; `go test` then names the package. */
 enum go_place { IN_TURN, IN_PARALLEL, TIMED_OUT, SAID_PASS, SAID_FAIL };
 
 struct go_state {
     struct sessions sessions;
-    /* Without -v, a program that dies prints no mark; `go test` names it after such a sign. */
-    int64_t last_awaited_line;
-    enum end unmarked_end;
+    /*
+     * The line that names a package is too short for a trigger, and without -v it may be all that
+     * tells of a death. So any other sign of `go test` keeps the reader awake up to this line.
+     */
+    int64_t awake_until;
+    enum end unmarked_end; /* What the package at hand has said of its end, without -v. */
     struct map cut_packages; /* Their "ok" is awaited, as it would be a retry. */
 };
 
@@ -169,28 +175,60 @@ static struct test_try *add_package(struct go_state *state, str name, enum end e
     return package;
 }
 
-/* A package has died if `go test` names it after a dump or a signal, and without its last word. */
+/* `go test` repeats "FAIL" after its last package. */
+static bool is_last_word_of_go(const struct line *line)
+{
+    str before = str_eq(line->text, S("FAIL")) ? line->previous(line) : S("");
+
+    return str_contains(before, S("FAIL\t")) || str_contains(before, S("ok  \t")) ||
+           str_contains(before, S("?   \t"));
+}
+
+static void end_unmarked(struct go_state *state, str word, str name, const struct line *line,
+                         struct source *out)
+{
+    if (str_eq(word, S("ok"))) {
+        if (map_get(&state->cut_packages, hash_str(0, name)) != MAP_ABSENT)
+            add_package(state, name, END_PASSED, line, out);
+    } else if (state->unmarked_end == END_FAILED) {
+        process_add_unnamed(out, END_UNSEEN, line->number);
+    } else if (end_is_early(state->unmarked_end)) {
+        add_package(state, name, state->unmarked_end, line, out);
+    } else {
+        add_package(state, name, END_DIED, line, out)->how_it_ended = NO_LAST_WORD;
+    }
+    state->unmarked_end = END_UNSEEN;
+    state->awake_until = INT64_MAX;
+}
+
+/* A package that `go test` calls failed has died, unless its program came to its last word. */
 static void read_unmarked(struct go_state *state, const struct line *line, struct source *out)
 {
-    enum { MOST_GOROUTINE_LINES = 300 };
     str text = line->text, word, name;
-    bool is_awaited = line->number <= state->last_awaited_line;
-    bool is_time_out = line->triggers && find_mark(&text, TIME_OUT);
 
-    if (is_time_out || is_dump(text) || mark_find(&text, S("signal: "))) {
-        if (is_time_out || !is_awaited)
-            state->unmarked_end = is_time_out ? END_TIMED_OUT : END_DIED;
-        state->last_awaited_line = MAX(
-            state->last_awaited_line, line->number + (*text.ptr == 's' ? 1 : MOST_GOROUTINE_LINES));
-    } else if (str_eq(text, S("FAIL"))) {
-        state->last_awaited_line = 0;
-    } else if (take_package(text, &word, &name)) {
-        if (*word.ptr == 'F' && is_awaited)
-            add_package(state, name, state->unmarked_end, line, out);
-        else if (*word.ptr == 'o' && map_get(&state->cut_packages, hash_str(0, name)) != MAP_ABSENT)
-            add_package(state, name, END_PASSED, line, out);
-        state->last_awaited_line = 0;
-    }
+    if (line->triggers && find_mark(&text, TIME_OUT))
+        state->unmarked_end = END_TIMED_OUT;
+    else if (str_starts(text, S("signal: ")) || str_starts(text, S("panic: ")))
+        state->unmarked_end = MAX(state->unmarked_end, END_DIED);
+    else if (line->triggers && str_contains(text, S("--- FAIL: ")))
+        state->unmarked_end = END_NOT_PASSED;
+    else if (str_eq(text, S("PASS")) || str_eq(text, S("FAIL")) ||
+             (state->unmarked_end == END_NOT_PASSED && str_ends(text, S("FAIL"))))
+        state->unmarked_end = is_last_word_of_go(line) ? END_UNSEEN : END_FAILED;
+    else if (take_package(text, &word, &name) && !process_is_in_case(out, line->number))
+        end_unmarked(state, word, name, line, out);
+}
+
+/* Other programs print dumps and signals too, and a long log of theirs should stay fast. */
+static void stay_awake(struct go_state *state, const struct line *line)
+{
+    enum { DUMP_LINES = 300 };
+    bool is_weak = line->triggers && line->triggers <= WEAK_TRIGGERS;
+
+    if (!is_weak && (line->triggers || !state->awake_until))
+        state->awake_until = INT64_MAX;
+    else if (is_weak)
+        state->awake_until = MAX(state->awake_until, line->number + DUMP_LINES);
 }
 
 static bool find_turn(str text, str *word, str *name)
@@ -242,10 +280,22 @@ static enum want on_line(void *context, const struct line *line, struct source *
         read_other(state, session, line, out);
     else if (!line->triggers || !read_unbuilt(state, line, out))
         read_unmarked(state, line, out);
-    return sessions->open_count || state->cut_packages.count ||
-                   line->number < state->last_awaited_line
-               ? WANT_NEXT_LINE
-               : WANT_TRIGGER;
+    stay_awake(state, line);
+    return sessions->open_count || line->number < state->awake_until ? WANT_NEXT_LINE
+                                                                     : WANT_TRIGGER;
+}
+
+static bool wakes(str head)
+{
+    return str_contains(head, S("FAIL\t")) || str_contains(head, S("ok  \t"));
+}
+
+/* A failed case would have woken the reader, and left a try. */
+static void inspect_end(const struct line *last, struct source *out)
+{
+    if (!out->tests.count && is_last_word_of_go(last))
+        process_add_unnamed(out, END_DIED, last->number)->how_it_ended =
+            "has a Go package that " NO_LAST_WORD;
 }
 
 static void on_finish(void *context, struct source *out)
@@ -260,10 +310,13 @@ const struct analyzer go_analyzer = {
     .tool = {"go"},
     .is_runner = true,
     .triggers =
-        (const char *const[]){"=== RUN   ", "=== PAUSE ", "=== CONT  ", "--- PASS: ", "--- FAIL: ",
-                              "--- SKIP: ", "panic: test timed out after ", "goroutine ",
-                              "signal: ", " [build failed]", " [setup failed]", NULL},
+        (const char *const[]){"goroutine ", "signal: ", "=== RUN   ", "=== PAUSE ", "=== CONT  ",
+                              "--- PASS: ", "--- FAIL: ", "--- SKIP: ",
+                              "panic: test timed out after ", " [build failed]", " [setup failed]",
+                              "[no test files]", "\t(cached)", " go test ", "\ngo test ", NULL},
     .state_size = sizeof(struct go_state),
     .line = on_line,
+    .wakes = wakes,
+    .inspect_end = inspect_end,
     .finish = on_finish,
 };
