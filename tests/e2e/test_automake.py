@@ -97,3 +97,17 @@ def test_a_tap_test_that_crashes(memgate, run):
         folder = run(plan, "TESTS=cases.tap")
         result = check(memgate, folder / "console.log", folder / "test-suite.log")
         assert (result.status, result.subjects) == (status, {"cases.tap": outcome})
+
+
+@pytest.mark.parametrize("part", [".", "cases.log", "test-suite.log"])
+def test_each_copy_of_a_tap_test_counts_once(memgate, run, part):
+    result = check(memgate, run("cases=leak", "TESTS=cases.tap") / part)
+    assert (*verdict(result), result.metrics["leaks.bytes"], subjects_of(result)) == (1, "new", [], 64, ["cases.tap"])
+
+
+def test_a_tap_tests_own_log_tells_its_end(memgate, run):
+    check(memgate, run("cases=leak", "TESTS=cases.tap"), "--write-baseline", "accepted.json")
+    log = (run("", "TESTS=cases.tap") / "cases.log").read_text()
+    assert verdict(memgate.check_text(log, "-b", "accepted.json")) == (0, "fixed", [])
+    assert verdict(memgate.check_text(log.replace("1..2", "1..3"), "-b", "accepted.json"))[:2] == (3, "unchecked")
+    assert check(memgate, run("cases=crash", "TESTS=cases.tap") / "cases.log").subjects == {"cases.tap": "cut short"}

@@ -4,6 +4,8 @@
 
 #define RERUN_AUTOMAKE ((struct rerun){"make check TESTS="})
 
+enum { TAP_TRIGGERS = 15 }; /* The bits of the first four of `triggers`. */
+
 struct automake_state {
     /* On the console, from "make  check-TESTS" to the totals. */
     bool is_running, has_console;
@@ -13,6 +15,10 @@ struct automake_state {
     bool in_suite_log;
     struct test_try *section;
     int64_t last_own_line; /* A test's log starts after it. */
+    /* A TAP test's own log has no last line. Its driver names the test after each case. */
+    struct test_try *tap;
+    int64_t planned_cases, last_case;
+    bool may_be_tap, has_run_case, has_failed_case;
 };
 
 /* Those that end in another come first. */
@@ -114,6 +120,25 @@ static void rename_section(struct test_try *test, str name, struct source *out)
         test->rerun = rerun_command(out, RERUN_AUTOMAKE, str_of(test->name));
 }
 
+/* "ERROR: parser.test - exited with status 134 (terminated by signal 6?)" */
+static void read_tap_status(struct test_try *test, str text)
+{
+    int64_t status;
+
+    if (pattern_find(&text, " - exited with status %d", &status))
+        process_end_by_status(test, status);
+}
+
+static struct test_try *add_own_log(const struct automake_state *state, str name,
+                                    const struct line *line, struct source *out)
+{
+    struct test_try *test = process_add(out, name, FORM_TEXT_LOG, RERUN_AUTOMAKE, line->number);
+
+    test->output = OUTPUT_WHOLE;
+    source_give_earlier_lines(out, test, state->last_own_line + 1, line->number);
+    return test;
+}
+
 /* "FAIL: parser", and under it a rule of its length. */
 static void read_suite_log(struct automake_state *state, const struct line *line,
                            struct source *out)
@@ -134,13 +159,76 @@ static void read_suite_log(struct automake_state *state, const struct line *line
     } else if (str_starts(line->text, S("Testsuite summary"))) {
         end_section(state, line, out);
     } else if (read_result(line->text, &name)) {
-        str stem = name, text = line->text;
-        int64_t status;
+        str stem = name;
 
         if (str_cut_last(name, S("."), &stem, NULL) && str_eq(stem, str_of(state->section->name)))
             rename_section(state->section, name, out);
-        if (pattern_find(&text, " - exited with status %d", &status))
-            process_end_by_status(state->section, status);
+        read_tap_status(state->section, line->text);
+    }
+}
+
+static bool is_tap_case(str text)
+{
+    str_take(&text, S("not "));
+    return str_eq(text, S("ok")) || str_starts(text, S("ok "));
+}
+
+/* The driver's words on a test as a whole, which follow no case. */
+static bool is_tap_verdict(str text)
+{
+    return pattern_take(&text, "ERROR: %w - ", NULL) &&
+           (str_starts(text, S("exited with status ")) || str_eq(text, S("missing test plan")) ||
+            str_starts(text, S("too few tests run ")));
+}
+
+/* Without a word on its exit, a test has come to its end once it has run all that it planned. */
+static void end_tap_log(struct automake_state *state, const struct line *line, struct source *out)
+{
+    struct test_try *test = state->tap;
+
+    if (!test)
+        return;
+    if (!test->end && state->last_case && state->last_case == state->planned_cases)
+        test->end = state->has_failed_case ? END_FAILED : state->has_run_case ? END_PASSED : END_SKIPPED;
+    if (line) {
+        process_leave(out, test, line);
+        state->last_own_line = line->number - 1;
+    }
+    state->tap = NULL;
+    state->planned_cases = state->last_case = 0;
+    state->has_run_case = state->has_failed_case = false;
+}
+
+/* "ok 3 - empty input", and under it "PASS: parser.test 3 - empty input". */
+static void read_tap_log(struct automake_state *state, const struct line *line, struct source *out)
+{
+    str text = line->text, name;
+    const struct result *result = read_result(text, &name);
+    int64_t number;
+
+    if (pattern_take(&text, "1..%d%$", &number)) {
+        if (state->planned_cases)
+            end_tap_log(state, line, out);
+        state->planned_cases = number;
+    }
+    if (!result || !(is_tap_verdict(text) || (pattern_take(&text, "%w %w %d", NULL, NULL, &number) &&
+                                              is_tap_case(line->previous(line)))))
+        return;
+    if (state->tap && !str_eq(name, str_of(state->tap->name)))
+        end_tap_log(state, line, out);
+    if (!state->tap) {
+        if (process_outer_at(out, line->number))
+            return;
+        state->tap = add_own_log(state, name, line, out);
+        process_enter(out, state->tap, line);
+    }
+    state->has_failed_case |= !result->is_expected && result->end > END_SKIPPED;
+    state->has_run_case |= result->end != END_SKIPPED;
+    if (is_tap_verdict(line->text)) {
+        state->tap->end = END_NOT_PASSED;
+        read_tap_status(state->tap, line->text);
+    } else {
+        state->last_case = number;
     }
 }
 
@@ -158,15 +246,13 @@ static bool read_last_line(struct automake_state *state, const struct line *line
         return false;
 
     struct test_try *test = state->section;
-    if (test) {
+    end_tap_log(state, line, out);
+    if (test)
         rename_section(test, name, out);
-    } else if (process_outer_at(out, line->number)) {
+    else if (process_outer_at(out, line->number))
         return true;
-    } else {
-        test = process_add(out, name, FORM_TEXT_LOG, RERUN_AUTOMAKE, line->number);
-        test->output = OUTPUT_WHOLE;
-        source_give_earlier_lines(out, test, state->last_own_line + 1, line->number);
-    }
+    else
+        test = add_own_log(state, name, line, out);
     set_result(test, result);
     if (test->end == END_NOT_PASSED) {
         process_end_by_status(test, status);
@@ -181,6 +267,9 @@ static enum want on_line(void *context, const struct line *line, struct source *
     struct automake_state *state = context;
     str text = line->text;
 
+    /* Only `wakes` gives a line without a trigger to a reader that sleeps. */
+    state->may_be_tap |= line->triggers ? line->triggers <= TAP_TRIGGERS
+                                        : !state->is_running && !state->in_suite_log;
     if (line->triggers && read_last_line(state, line, out)) {
         state->is_running = false;
     } else if (str_ends(text, S("make  check-TESTS")) && !process_outer_at(out, line->number)) {
@@ -189,6 +278,7 @@ static enum want on_line(void *context, const struct line *line, struct source *
         state->in_suite_log = false;
         state->runs++;
     } else if (str_eq(text, S(".. contents:: :depth: 2"))) {
+        end_tap_log(state, line, out);
         end_section(state, line, out);
         /* With VERBOSE=1, make prints this log between the results and the totals. */
         state->runs += !state->is_running;
@@ -200,21 +290,34 @@ static enum want on_line(void *context, const struct line *line, struct source *
         read_console(state, line, out);
     } else if (state->in_suite_log) {
         read_suite_log(state, line, out);
+    } else {
+        read_tap_log(state, line, out);
     }
-    return state->is_running || state->in_suite_log ? WANT_NEXT_LINE : WANT_TRIGGER;
+    return state->is_running || state->in_suite_log || state->may_be_tap ? WANT_NEXT_LINE
+                                                                         : WANT_TRIGGER;
+}
+
+/* The marks of TAP are too short for triggers. */
+static bool wakes(str head)
+{
+    return str_starts(head, S("1..")) || str_contains(head, S("\n1..")) ||
+           str_contains(head, S("\nPASS: ")) || str_contains(head, S("\nSKIP: "));
 }
 
 static void on_finish(void *context, struct source *out)
 {
+    end_tap_log(context, NULL, out);
     end_run(context, out);
 }
 
 const struct analyzer automake_analyzer = {
     .tool = {"automake"},
     .is_runner = true,
-    .triggers = (const char *const[]){" (exit status: ", "  check-TESTS", ".. contents:: :depth: 2",
-                                      "# TOTAL: 0", NULL},
+    .triggers = (const char *const[]){"\nnot ok ", " - missing test plan", " - too few tests run ",
+                                      " - exited with status ", " (exit status: ", "  check-TESTS",
+                                      ".. contents:: :depth: 2", "# TOTAL: 0", NULL},
     .state_size = sizeof(struct automake_state),
     .line = on_line,
+    .wakes = wakes,
     .finish = on_finish,
 };
