@@ -2,7 +2,7 @@
 import pytest
 
 from harness import FIXTURES, fixture
-from test_runner_logs import subjects_of
+from test_runner_logs import ERROR, LEAK, subjects_of
 
 RUN = FIXTURES / "runners/bazel"
 
@@ -39,3 +39,14 @@ def test_a_log_that_ends_within_a_test_is_truncated(memgate, name, end):
 def test_a_test_that_does_not_build_is_cut_short(memgate):
     result = memgate.check_text("//rows:load_test                                FAILED TO BUILD\n")
     assert (result.status, result.subjects) == (3, {"//rows:load_test": "cut short"})
+
+
+@pytest.mark.parametrize("shown", [[ERROR], [ERROR, "fine\n"]], ids=["errors", "all"])
+def test_the_console_shows_a_flaky_tests_last_try(memgate, shown):
+    """Synthetic. An accepted error that ends only an earlier try is no death."""
+    def output(title, text):
+        return f"{'=' * 20} Test output for {title}:\n{text}{'=' * 80}\n"
+
+    log = output("//:shards (shard 1 of 2)", "") + "".join(output("//:flaky", text) for text in shown)
+    result = memgate.check_text(f"{log}//:flaky      FLAKY, failed in 1 out of 2 in 0.2s\n", "--accept")
+    assert (result.status, ends(result)["flaky"]) == (0, "passed")

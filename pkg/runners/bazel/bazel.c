@@ -13,6 +13,7 @@
 struct shown {
     struct test_try *test;
     size_t earlier;
+    int64_t count; /* Of the chain. */
 };
 
 struct bazel_state {
@@ -65,7 +66,10 @@ static void read_title(struct bazel_state *state, str title, const struct line *
         return;
     begin_test(state, target, FORM_CONSOLE, line, out);
     state->test->job = process_job(&state->jobs, title);
-    vec_push(&state->shown, (struct shown){state->test, map_get(&state->latest, key)});
+
+    size_t earlier = map_get(&state->latest, key);
+    int64_t count = earlier == MAP_ABSENT ? 1 : state->shown.items[earlier].count + 1;
+    vec_push(&state->shown, (struct shown){state->test, earlier, count});
     map_put(&state->latest, key, state->shown.count - 1);
 }
 
@@ -85,15 +89,15 @@ static void read_skipped_output(struct bazel_state *state, const struct line *li
 }
 
 /* "//rows:load_test    (cached) PASSED in 0.4s" gives END_UNSEEN if it is no such line. */
-static enum end read_summary_line(str text, str *target, bool *is_flaky)
+static enum end read_summary_line(str text, str *target, int64_t *flaky_tries)
 {
     *target = str_take_word(&text);
     if (!is_target(*target))
         return END_UNSEEN;
     pattern_take(&text, " (%s)", NULL);
     text = str_trim_left(text);
-    *is_flaky = str_starts(text, S("FLAKY, failed in "));
-    if (str_starts(text, S("PASSED in ")) || *is_flaky)
+    if (str_starts(text, S("PASSED in ")) ||
+        pattern_take(&text, "FLAKY, failed in %d out of %d", NULL, flaky_tries))
         return END_PASSED;
     if (str_starts(text, S("FAILED in ")))
         return END_NOT_PASSED;
@@ -117,16 +121,20 @@ static void set_end(struct test_try *test, enum end end)
 static void read_summary(struct bazel_state *state, const struct line *line, struct source *out)
 {
     str target;
-    bool is_flaky;
-    enum end end = read_summary_line(line->text, &target, &is_flaky);
+    int64_t flaky_tries = 0;
+    enum end end = read_summary_line(line->text, &target, &flaky_tries);
 
     if (!end)
         return;
 
     size_t index = map_remove(&state->latest, hash_str(0, target));
     /* The try that passed may be one that the console did not show. */
-    if (index == MAP_ABSENT || is_flaky)
-        set_end(process_add(out, target, FORM_CONSOLE, RERUN_BAZEL, line->number), end);
+    if (index == MAP_ABSENT || state->shown.items[index].count < flaky_tries) {
+        struct test_try *last = process_add(out, target, FORM_CONSOLE, RERUN_BAZEL, line->number);
+
+        last->job = index == MAP_ABSENT ? 0 : state->shown.items[index].test->job;
+        set_end(last, end);
+    }
     /* Of several shards or runs, a bad end tells only that one had it. */
     for (; index != MAP_ABSENT;
          index = end == END_PASSED ? state->shown.items[index].earlier : MAP_ABSENT)
