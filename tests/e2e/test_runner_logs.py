@@ -345,3 +345,8 @@ def test_a_long_value_hides_nothing_after_it(memgate, form):
     log = fixture("runners/stored/ctest.junit.xml").replace(b"<system-out>", b"<system-out>" + value, 1)
     result = memgate.check_text(log)
     assert (result.metrics["leaks.bytes"], result.problems) == (64, [])
+
+
+@pytest.mark.parametrize("name, status", [("testlog.txt", 3), ("testlog-valgrind.txt", 3), ("testlogger.txt", 0)])
+def test_an_empty_log_of_meson_proves_nothing(memgate, name, status):
+    assert memgate.check(memgate.write(name, "")).status == status

@@ -228,10 +228,30 @@ def test_a_leak_check_of_many_threads_is_one_process(memgate):
     assert [(it["end"], it["leak_check"]) for it in source["observations"]] == [("passed", "seen")]
 
 
-@pytest.mark.parametrize("suite, status", [("CartDeathTest", 0), ("Cart", 1)])
-def test_the_error_of_a_death_tests_child_is_a_note(memgate, suite, status):
+@pytest.mark.parametrize("suite, console, status", [
+    ("CartDeathTest", "[       OK ] CartDeathTest.Null (9 ms)\n[==========] 1 test from 1 test suite ran.\n", 0),
+    ("CartDeathTest", "", 3), ("CartDeathTest", None, 3), ("Cart", None, 1),
+], ids=["child", "parent", "either", "no death test"])
+def test_only_googletest_shows_that_an_error_was_a_childs(memgate, suite, console, status):
     report = ("==7==ERROR: AddressSanitizer: SEGV on unknown address 0x000000000000\n"
               f"    #0 0x4da01b in add src/cart.cc:9\n    #1 0x4da02b in {suite}_Null_Test::TestBody() src/t.cc:4\n\n"
               "SUMMARY: AddressSanitizer: SEGV src/cart.cc:9 in add\n==7==ABORTING\n")
-    outcome = memgate.check(memgate.write("asan.7", report), "--format", "json")
+    memgate.write("logs/asan.71", report)
+    if console is not None:
+        memgate.write("logs/tests.log", "[==========] Running 1 test from 1 test suite.\n"
+                                        f"[ RUN      ] {suite}.Null\n{console}")
+    outcome = memgate.check("logs", "--format", "json")
     assert (outcome.status, len(outcome.findings)) == (status, 1)
+    assert memgate.merge("out/results.json").status == status
+
+
+@pytest.mark.parametrize("name, is_report", [
+    ("asan.4121", True), ("ubsan.parser.17", True), ("MemoryChecker.2.log.4121", True),
+    ("asan.log", False), ("asan.1", False), ("job.4121", False),
+])
+def test_a_report_file_that_could_not_be_written(memgate, name, is_report):
+    report = f"\n{'=' * 65}\n{leak_report(parse=64)}"
+    for length in (0, 1, 40, 67, 72, 85):
+        result = memgate.check(memgate.write(name, report[:length]), "--format", "json")
+        assert (length, result.problems) == (length, ["truncated"] if is_report else [])
+    assert memgate.check(memgate.write(name, report), "--format", "json").problems == []

@@ -1,5 +1,6 @@
 #include "analyzers/sanitizer/report.h"
 
+#include "analyzers/common/death_test.h"
 #include "analyzers/sanitizer/undefined.h"
 #include "base/hash.h"
 #include "base/pattern.h"
@@ -239,27 +240,26 @@ static void place_undefined(struct sanitizer_report *report, const struct saniti
     record->key = hash_int(record->key, (uint64_t)report->headline.column);
 }
 
-/* GoogleTest names suites so if their children are meant to die. A parent's death shows by its
- * case. */
-static bool is_in_death_test(const struct record *record)
+/* GoogleTest keeps a child's stderr to itself, so only a file of log_path has its report. */
+static void note_death_test(struct sanitizer_report *report)
 {
-    for (size_t i = 0; record->stack_count && i < record->traces[0].frames.count; i++) {
-        str function = str_of(record->traces[0].frames.items[i].function);
+    const struct record *record = &report->record;
+    uint64_t key = 0;
 
-        if (str_contains(function, S("DeathTest_")) && str_contains(function, S("_Test::TestBody")))
-            return true;
-    }
-    return false;
+    for (size_t i = 0; !key && record->stack_count && i < record->traces[0].frames.count; i++)
+        key = death_test_key(str_of(record->traces[0].frames.items[i].function));
+    if (!key)
+        return;
+    report->headline.fault = FAULT_CRASH;
+    report->observation->superseded_by = key;
+    report->observation->ending = "was ended by its sanitizer in a death test, and no log has "
+                                  "GoogleTest's line that the case came to its end";
 }
 
 static uint64_t add_fault(struct sanitizer_report *report, struct sanitizer_log *log)
 {
-    /* GoogleTest keeps a child's stderr to itself, so only a file of log_path has its report. */
-    if (report->headline.is_fatal && !source_test_at(log->out, report->record.line) &&
-        is_in_death_test(&report->record)) {
-        report->headline.fault = FAULT_CRASH;
-        report->observation->end = END_UNSEEN;
-    }
+    if (report->headline.is_fatal && !source_test_at(log->out, report->record.line))
+        note_death_test(report);
 
     struct occurrence occurrence = occurrence_of(report, log);
     if (report->headline.fault == FAULT_ERROR && report->site) {

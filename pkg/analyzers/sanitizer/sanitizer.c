@@ -1,4 +1,5 @@
 /* Reports of the sanitizers, of libFuzzer and of Go's race detector. */
+#include "analyzers/sanitizer/report_file.h"
 #include "analyzers/sanitizer/stream.h"
 
 /* How many lines of the program may come between two of a report. */
@@ -117,5 +118,6 @@ const struct analyzer sanitizer_analyzer = {
     .state_size = sizeof(struct sanitizer_state),
     .start = on_start,
     .line = on_line,
+    .inspect = report_file_inspect,
     .finish = on_finish,
 };

@@ -189,7 +189,9 @@ static void end_tap_log(struct automake_state *state, const struct line *line, s
     if (!test)
         return;
     if (!test->end && state->last_case && state->last_case == state->planned_cases)
-        test->end = state->has_failed_case ? END_FAILED : state->has_run_case ? END_PASSED : END_SKIPPED;
+        test->end = state->has_failed_case ? END_FAILED
+                    : state->has_run_case  ? END_PASSED
+                                           : END_SKIPPED;
     if (line) {
         process_leave(out, test, line);
         state->last_own_line = line->number - 1;
@@ -211,8 +213,9 @@ static void read_tap_log(struct automake_state *state, const struct line *line, 
             end_tap_log(state, line, out);
         state->planned_cases = number;
     }
-    if (!result || !(is_tap_verdict(text) || (pattern_take(&text, "%w %w %d", NULL, NULL, &number) &&
-                                              is_tap_case(line->previous(line)))))
+    if (!result ||
+        !(is_tap_verdict(text) || (pattern_take(&text, "%w %w %d", NULL, NULL, &number) &&
+                                   is_tap_case(line->previous(line)))))
         return;
     if (state->tap && !str_eq(name, str_of(state->tap->name)))
         end_tap_log(state, line, out);

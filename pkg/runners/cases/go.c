@@ -19,7 +19,7 @@ struct go_state {
      * tells of a death. So any other sign of `go test` keeps the reader awake up to this line.
      */
     int64_t awake_until;
-    enum end unmarked_end; /* What the package at hand has said of its end, without -v. */
+    enum end unmarked_end;   /* What the package at hand has said of its end, without -v. */
     struct map cut_packages; /* Their "ok" is awaited, as it would be a retry. */
 };
 

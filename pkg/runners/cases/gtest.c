@@ -1,4 +1,5 @@
 /* GoogleTest, and cmocka, which prints the same marks. It sleeps between them. */
+#include "analyzers/common/death_test.h"
 #include "analyzers/common/mark.h"
 #include "base/pattern.h"
 #include "runners/cases/session.h"
@@ -85,6 +86,10 @@ static void read_case_end(struct sessions *sessions, struct session *session,
         }
         session->is_certain = true;
         session_end_case(session, test, ends[i].end, line, out);
+
+        uint64_t death_test = death_test_key(str_of(test->function));
+        if (death_test)
+            source_supersede(out, death_test);
         return;
     }
 }

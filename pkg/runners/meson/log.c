@@ -207,11 +207,22 @@ static void on_finish(void *context, struct source *out)
     buf_release(&state->inherited);
 }
 
+/* Meson empties the file when it starts, and writes it in large pieces. */
+static void inspect(str head, struct source *out)
+{
+    str name = str_base_name(str_of(out->name));
+
+    if (!head.len && (str_eq(name, S("testlog.txt")) ||
+                      (str_starts(name, S("testlog-")) && str_ends(name, S(".txt")))))
+        report_early_end(out, "Meson's log");
+}
+
 const struct analyzer meson_log_analyzer = {
     .tool = {"meson_log"},
     .is_runner = true,
     .triggers = (const char *const[]){"Log of Meson test suite run on ", NULL},
     .state_size = sizeof(struct meson_log_state),
     .line = on_line,
+    .inspect = inspect,
     .finish = on_finish,
 };
