@@ -109,3 +109,15 @@ void text_add_shell_word(struct buf *out, const char *word)
         buf_add(out, *word == '\'' ? S("'\\''") : (str){word, 1});
     buf_add(out, needs_quotes ? S("'") : S(""));
 }
+
+void text_add_yaml(struct buf *out, const char *text)
+{
+    bool is_plain = char_is_letter(*text);
+
+    for (const char *at = text; *at; at++)
+        is_plain &= char_is_letter(*at) || char_is_digit(*at) || strchr("_./-", *at);
+    buf_add(out, is_plain ? S("") : S("'"));
+    for (const char *at = text; *at; at++)
+        buf_add_repeated(out, *at, *at == '\'' ? 2 : 1);
+    buf_add(out, is_plain ? S("") : S("'"));
+}

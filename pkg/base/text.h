@@ -21,5 +21,7 @@ __attribute__((format(printf, 2, 0))) const char *text_vformat(struct arena *are
 void text_add_shell_word(struct buf *out, const char *word);
 /* "" for one, else "s". */
 const char *text_plural(int64_t count);
+/* As one value of a policy, in quotes if it needs them. */
+void text_add_yaml(struct buf *out, const char *text);
 
 #endif

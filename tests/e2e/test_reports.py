@@ -194,6 +194,18 @@ def test_a_command_that_fails_is_no_broken_limit(memgate):
     assert "1 failed command fails" in text and "Failed: the command ended with status 1" in text and "Next: " in text
 
 
+@pytest.mark.parametrize("as_test", [False, True])
+def test_the_steps_for_a_crash_work_as_they_are_printed(memgate, as_test):
+    report = fixture("sanitizer/use-after-free.log").decode()
+    log = memgate.write("run 7.log", ctest(**{"it's: odd": report}) if as_test else report)
+    suppress, allow = re.findall(r"(?:suppress|allow): \[.*\]", memgate.check(log).console)
+    assert memgate.check(log, "--accept").status == 3
+    memgate.write("memgate.yml", allow)
+    assert memgate.check(log, "--accept").status == 0
+    memgate.write("memgate.yml", f"{suppress}\n{allow}\n")
+    assert memgate.check(log).status == 0
+
+
 def test_the_next_steps_work_as_they_are_printed(memgate):
     memgate.check(memgate.write("a.log", leak_report(old=1)), "--accept", out="base")
     memgate.write("a.log", leak_report(old=1, parse=8))

@@ -248,7 +248,12 @@ static void put_advice(struct console *console, const struct failure_groups *gro
 static void put_steps(struct console *console)
 {
     struct steps steps = next_steps_of_all(console->summary);
+    const char *command = console->summary->command_line;
 
+    if (command && steps.count && !steps.starts_with_command) {
+        buf_printf(&console->text, "Reproduce: %s", command);
+        put_wrapped(console, strlen(command));
+    }
     for (const struct step *step = steps.list; step < steps.list + steps.count; step++) {
         buf_printf(console->out, "%s: ", step->name);
         buf_add(&console->text, str_of(step->before));

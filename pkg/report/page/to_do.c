@@ -4,7 +4,7 @@
 
 /* What a window of 800 pixels has room for, between the banner and the steps. */
 enum {
-    LINES = 23,
+    LINES = 21,
     ADVICE_WIDTH = 115,
     LINES_OF_A_NOTICE = 3,
     LONGEST_TITLE = 200,

@@ -152,6 +152,7 @@ static void add_reproduction(struct steps *steps, const struct item *item, bool 
 
     if (has_command(item)) {
         buf_add(&text, str_of(subject->rerun));
+        steps->starts_with_command = true;
         add_step(steps, step, &text);
         return;
     }
@@ -161,10 +162,9 @@ static void add_reproduction(struct steps *steps, const struct item *item, bool 
         buf_add(&text, S("what wrote "));
         phrase_place(&text, log_of(item)->name, 0);
     }
-    step.before =
-        text_format(&steps->arena, AS_THIS_JOB "%s, and give the output to ", buf_cstr(&text));
-    buf_set(&text, S("memgate show"));
-    add_step(steps, step, &text);
+    step.before = text_format(&steps->arena, AS_THIS_JOB "%s again.", buf_cstr(&text));
+    add_step(steps, step, NULL);
+    buf_release(&text);
 }
 
 /* Without a baseline, the item may be NULL. It is an example if there are several failures. */
@@ -236,6 +236,46 @@ static void add_suppression(struct steps *steps, const struct item *item, bool i
              &code);
 }
 
+/* The subject that died of it, unless an accepted OOM of that one is no problem; or NULL. */
+static const struct subject *victim_at(const struct place *place)
+{
+    const struct cause *cause = place->occurrence->cause;
+    const struct subject *subject = place->subject;
+
+    if (!place->occurrence->is_fatal || !subject || subject->outcome != OUTCOME_CUT_SHORT ||
+        (cause->kind == KIND_OOM && !cause_is_of_checker(cause) && !subject->is_test))
+        return NULL;
+    return subject->process ? subject->process : subject;
+}
+
+/* A crash cannot be accepted or suppressed in silence. Adds no step if the item caused none. */
+static void add_allowance(struct steps *steps, const struct item *item, bool is_example)
+{
+    const struct finding *finding = item->listed->finding;
+    struct step step = {"Allow", is_example
+                                     ? "Accepting or suppressing a crash also needs, as in "
+                                     : "It is a crash, so either also needs in memgate.yml: "};
+    struct buf code = {0};
+    struct map named = {0};
+
+    for (size_t i = 0; i < finding->place_count; i++) {
+        const struct subject *victim = victim_at(&finding->places[i]);
+
+        if (!victim || !map_add(&named, (uintptr_t)victim) || named.count > MOST_ENTRIES)
+            continue;
+        buf_add(&code, code.len ? S(", ") : S("allow: [{problem: inconclusive, subjects: ["));
+        text_add_yaml(&code, victim->name);
+    }
+    if (named.count > MOST_ENTRIES)
+        step.after =
+            text_format(&steps->arena, " (and %zu more names)", named.count - MOST_ENTRIES);
+    if (named.count) {
+        buf_add(&code, S("]}]"));
+        add_step(steps, step, &code);
+    }
+    map_release(&named);
+}
+
 #define FIXED_LIMIT "A max or a min cannot be accepted; change its rule."
 
 struct steps next_steps_of_item(const struct summary *summary, const struct item *item)
@@ -253,8 +293,10 @@ struct steps next_steps_of_item(const struct summary *summary, const struct item
                  NULL);
     if (has_entries(item))
         add_raise(&steps, item, 1);
-    if (item->listed)
+    if (item->listed) {
         add_suppression(&steps, item, false);
+        add_allowance(&steps, item, false);
+    }
     return steps;
 }
 
@@ -291,6 +333,8 @@ struct steps next_steps_of_all(const struct summary *summary)
         add_step(&steps, (struct step){to_accept ? "Limits" : "Accept", FIXED_LIMIT}, NULL);
     if (findings)
         add_suppression(&steps, summary->items[ITEM_FINDING].items, findings > 1);
+    for (size_t i = 0, count = steps.count; i < findings && steps.count == count; i++)
+        add_allowance(&steps, &summary->items[ITEM_FINDING].items[i], findings > 1);
     return steps;
 }
 

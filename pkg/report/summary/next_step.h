@@ -16,8 +16,9 @@ struct step {
 };
 
 struct steps {
-    struct step list[5];
+    struct step list[6];
     size_t count;
+    bool starts_with_command; /* One that runs a failing test alone. */
     struct arena arena;
 };
 

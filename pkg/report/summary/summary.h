@@ -85,6 +85,8 @@ struct summary {
      * fingerprint or a metric follows the second.
      */
     const char *accept_all, *accept_only;
+    /* Set by the caller, or NULL. Only the console repeats it, since it may hold secrets. */
+    const char *command_line;
     const char *headline;    /* "2 leaks and 1 memory error fail the gate." */
     const char *changes;     /* "Against the baseline: 2 new, 14 known.", or why there are none. */
     const char *input;       /* "Read 8 logs (33 KiB)." */
