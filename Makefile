@@ -72,6 +72,7 @@ LIBRARY_PACKAGES = libarchive-dev zlib1g-dev libisal-dev libzstd-dev liblzma-dev
 
 deps:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@$(if $(filter clang,$(TEST_PACKAGES)),$(INSTALL_CLANG_RUNTIME))
 
 demo: $(BUILD)/memgate
 	@fixtures/demo.sh $(abspath $<) $(BUILD)/demo

@@ -4,6 +4,8 @@ TEST_PACKAGES = git libcmocka-dev python3-pytest python3-junitparser python3-ope
 	python3-jsonschema python3-yaml libxml2-utils cmark-gfm valgrind zstd xz-utils bzip2 lz4 zip \
 	libarchive-tools heaptrack time cmake meson automake ninja-build libgtest-dev g++ clang python3-pytest-xdist \
 	strace libtool
+# Older releases have the sanitizers' runtime in clang itself, and no such package.
+INSTALL_CLANG_RUNTIME = .ci/install-packages $$(apt-cache pkgnames libclang-rt-dev)
 LINT_PACKAGES = clang-format clang-tidy flake8 shellcheck
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/test_*.c)))

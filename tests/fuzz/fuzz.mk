@@ -19,8 +19,7 @@ fuzz-short: fuzz
 
 fuzz-deps:
 	@.ci/install-packages clang
-	@# Older releases have the sanitizer runtime in clang itself, and no such package.
-	@.ci/install-packages $$(apt-cache pkgnames libclang-rt-dev)
+	@$(INSTALL_CLANG_RUNTIME)
 
 fuzz-build: | $(filter fuzz-deps,$(MAKECMDGOALS))
 	@$(MAKE) BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='-O1 -g' SANITIZE=fuzzer-no-link,address,undefined \
