@@ -192,17 +192,13 @@ bool proof_is_left_open(const struct comparison *comparison, const struct cause 
     /* A checker that is gone from the whole run takes its findings with it. */
     if (cause_is_of_checker(cause) && !(facts->tools & facts_bit(facts, cause->tool)))
         return false;
-    if (subject_is_bare_log(now) && cause_is_of_checker(cause) && comparison->has_failed_test)
-        return true;
-
-    const struct subject_facts *in_case =
-        share->case_name ? facts_find_subject(facts, now, share->case_name) : NULL;
-    if (in_case)
-        return in_case->evidence.end != END_PASSED || now->evidence.end == END_UNSEEN ||
-               (cause->kind == KIND_LEAK &&
-                !evidence_leak_checkers(&match_of(comparison, now)->standing.now));
-    return now->evidence.end > END_PASSED ||
-           (subject_has_runner(now) && doubt_of_subject(comparison, cause, now));
+    /* A log that names no test has no end to go by but theirs. */
+    if (subject_is_bare_log(now))
+        return now->evidence.end > END_PASSED ||
+               (cause_is_of_checker(cause) && comparison->has_failed_test);
+    return doubt_of_subject(comparison, cause, now) ||
+           (share->case_name && facts_find_subject(facts, now, share->case_name) &&
+            doubt_of_case(comparison, cause, now, share->case_name));
 }
 
 /* A finding of format version 1 has no subjects, so any that is listed may have had it. */

@@ -214,7 +214,8 @@ static void check_baseline(struct judgement *judgement)
         return;
     }
     check_known_findings(judgement);
-    check_new_tests(judgement);
+    if (!judgement->has_just_accepted)
+        check_new_tests(judgement);
     if (run->is_shard)
         return;
     check_subjects(judgement);
