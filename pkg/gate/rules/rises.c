@@ -53,18 +53,6 @@ void rises_report_unused(struct judgement *judgement)
     }
 }
 
-static void add_yaml_text(struct buf *out, const char *text)
-{
-    bool is_plain = char_is_letter(*text);
-
-    for (const char *at = text; *at; at++)
-        is_plain &= char_is_letter(*at) || char_is_digit(*at) || strchr("_./-", *at);
-    buf_add(out, is_plain ? S("") : S("'"));
-    for (const char *at = text; *at; at++)
-        buf_add_repeated(out, *at, *at == '\'' ? 2 : 1);
-    buf_add(out, is_plain ? S("") : S("'"));
-}
-
 /* A little above the figure and round, since the next run may not repeat it exactly. */
 static void add_limit(struct buf *out, const struct metric *metric, int64_t value)
 {
@@ -95,7 +83,7 @@ const char *rises_entry(struct arena *arena, struct rise rise)
     buf_printf(&text, "{metric: %s, %s%s", rise.rule->metric->name, count ? "subjects: " : "",
                count > 1 ? "[" : "");
     for (size_t i = 0; i < count; i++) {
-        add_yaml_text(&text, rise.subject ? rise.subject->name : scope->subject_globs[i].text);
+        text_add_yaml(&text, rise.subject ? rise.subject->name : scope->subject_globs[i].text);
         buf_add(&text, count > 1 && i + 1 == count ? S("], ") : S(", "));
     }
     buf_add(&text, S("up_to: "));

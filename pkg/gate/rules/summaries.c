@@ -117,8 +117,7 @@ static void check_coverage(struct judgement *judgement)
         int64_t all, checked, assumed;
         const char *noun;
     } counts[2] = {0};
-    uint32_t checkers =
-        evidence_leak_checkers(&(struct evidence){.checked_by = judgement->facts->checked_by});
+    uint32_t stand_ins = judgement->comparison->stand_ins & judgement->facts->checked_by.leaks[LEAK_CHECK_REPORTED];
 
     VEC_EACH (struct subject_facts *const, each, &judgement->facts->processes) {
         const struct subject_facts *subject = *each;
@@ -138,13 +137,13 @@ static void check_coverage(struct judgement *judgement)
 
     struct count count = counts[counts[1].checked > 0];
     const struct tool *tool =
-        checkers ? judgement->run->catalog->tools[__builtin_ctz(checkers)] : NULL;
-    if (tool && count.checked)
+        stand_ins ? judgement->run->catalog->tools[__builtin_ctz(stand_ins)] : NULL;
+    if (count.checked)
         checks_add(judgement, (struct check){"leak checks", CHECK_PASS, CHECK_COVERAGE},
                    "%s of %s %s%s %s checked for leaks%s%s.", units_count(count.checked).text,
                    units_count(count.all).text, count.noun, text_plural(count.all),
                    count.checked == 1 ? "was" : "were",
-                   count.assumed
+                   count.assumed && tool
                        ? text_format(&judgement->run->arena, ", and %s more may have been; %s",
                                      units_count(count.assumed).text, advice_to_see(tool))
                        : "",
