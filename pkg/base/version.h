@@ -1,6 +1,6 @@
 #ifndef MEMGATE_BASE_VERSION_H
 #define MEMGATE_BASE_VERSION_H
 
-#define MEMGATE_VERSION "0.2.0"
+#define MEMGATE_VERSION "0.3.0"
 
 #endif

@@ -117,7 +117,8 @@ static void check_coverage(struct judgement *judgement)
         int64_t all, checked, assumed;
         const char *noun;
     } counts[2] = {0};
-    uint32_t stand_ins = judgement->comparison->stand_ins & judgement->facts->checked_by.leaks[LEAK_CHECK_REPORTED];
+    uint32_t stand_ins =
+        judgement->comparison->stand_ins & judgement->facts->checked_by.leaks[LEAK_CHECK_REPORTED];
 
     VEC_EACH (struct subject_facts *const, each, &judgement->facts->processes) {
         const struct subject_facts *subject = *each;
