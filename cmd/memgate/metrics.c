@@ -41,6 +41,8 @@ enum status command_metrics(const struct options *options)
     for (size_t i = 0; i < registry_catalog.count; i++) {
         const struct tool *tool = registry_catalog.tools[i];
 
+        if (!tool->metrics->name)
+            continue;
         buf_printf(&text, "\n%s: %s %s\n", tool->name, tool->title, tool->reads);
         add_metrics(&text, tool->metrics);
         add_settings(&text, tool->settings);

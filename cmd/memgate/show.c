@@ -42,7 +42,7 @@ static void add_analysis(struct buf *out, const struct summary *summary, bool ve
 {
     const struct run *run = summary->run;
 
-    for (size_t i = 0; i < registry_catalog.count; i++) {
+    for (size_t i = 0; i < registry_catalog.analyzer_count; i++) {
         const struct analyzer *analyzer = registry_analyzers[i];
 
         if (!run_saw(run, &analyzer->tool))
@@ -75,7 +75,7 @@ static bool write_workbook(const struct summary *summary, const char *path, stru
     struct source *sheets = source_create(S("export"), NULL);
     struct atomic_file file = atomic_file_begin(path);
 
-    for (size_t i = 0; i < registry_catalog.count; i++) {
+    for (size_t i = 0; i < registry_catalog.analyzer_count; i++) {
         const struct analyzer *analyzer = registry_analyzers[i];
 
         if (analyzer->printer && analyzer->printer->sheets && run_saw(run, &analyzer->tool))

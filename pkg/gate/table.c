@@ -52,7 +52,8 @@ static bool may_have_newly_died(const struct standing *it)
 
 static bool lacks_leak_check(const struct standing *it)
 {
-    return it->before && evidence_leak_checkers(it->before) && !evidence_leak_checkers(&it->now);
+    return it->before && (evidence_leak_checkers(it->before) & ~it->mute_checkers) &&
+           !evidence_leak_checkers(&it->now);
 }
 
 static bool lacks_end(const struct standing *it)

@@ -12,6 +12,7 @@ struct standing {
     bool is_expected;         /* Its runner expected it to end badly. */
     bool has_problem;         /* A reader found its log damaged, or wanting. */
     bool has_failing_finding; /* This changes no row's proof. */
+    uint32_t mute_checkers;   /* Their leak check shows only while they find a leak. */
 };
 
 /* Which of its accepted findings are fixed if they are absent. */

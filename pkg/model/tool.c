@@ -64,6 +64,17 @@ uint32_t catalog_bit(const struct catalog *catalog, const struct tool *tool)
     return 0;
 }
 
+uint32_t catalog_checkers_with(const struct catalog *catalog, enum checker_trait trait)
+{
+    uint32_t tools = 0;
+
+    for (size_t i = 0; i < catalog->count; i++) {
+        if (catalog->tools[i]->checker && (catalog->tools[i]->checker->traits & trait))
+            tools |= UINT32_C(1) << i;
+    }
+    return tools;
+}
+
 static const struct tool *owner_of(const struct catalog *catalog, str metric_name)
 {
     return catalog_tool(catalog, str_take_field(&metric_name, '.'));

@@ -41,10 +41,18 @@ struct setting {
     const char *const *choices; /* If set, the only words allowed in a text or list. */
 };
 
+enum checker_trait {
+    /* Its report in one subject says nothing of another. */
+    CHECKER_LENDS_NO_PROOF = 1,
+    /* No log can show a leak check of it that found nothing, so none is ever `missing`. */
+    CHECKER_HIDES_CLEAN_LEAK_CHECK = 2,
+};
+
 /* A tool that looks for leaks. That one of its findings is gone needs proof that it looked. */
 struct checker {
     /* It looks for errors too, and one at which it ends a process overrules the test's runner. */
     bool finds_errors;
+    unsigned traits; /* A set of checker_trait. */
     /* Advice. Each may be NULL, and ends a sentence. */
     const char *to_see_check;      /* How to get a log that shows its leak check. */
     const char *to_outlive_report; /* How to keep a process from dying of its leak report. */
@@ -84,6 +92,7 @@ struct tool {
 struct catalog {
     const struct tool *const *tools;
     size_t count;
+    size_t analyzer_count; /* The first so many are analyzers, which read the rest too. */
 };
 
 /* The metrics that every run has, as the list `run_metrics`. */
@@ -119,6 +128,7 @@ const struct tool *catalog_tool(const struct catalog *catalog, str name);
 const struct metric *catalog_metric(const struct catalog *catalog, str name);
 /* For sets of tools. */
 uint32_t catalog_bit(const struct catalog *catalog, const struct tool *tool);
+uint32_t catalog_checkers_with(const struct catalog *catalog, enum checker_trait trait);
 /* NULL for the run's own metrics. */
 const struct tool *catalog_owner(const struct catalog *catalog, const struct metric *metric);
 

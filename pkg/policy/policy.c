@@ -158,7 +158,8 @@ bool policy_require_tool(struct policy *policy, const struct catalog *catalog, s
 
     if (!tool)
         return false;
-    if (tool->silent_when_healthy && !tool->checker)
+    if (tool->silent_when_healthy &&
+        (!tool->checker || (tool->checker->traits & CHECKER_HIDES_CLEAN_LEAK_CHECK)))
         return error_set(err,
                          "%s prints nothing in a healthy run, so it cannot be required; require "
                          "its log files instead, as in  require: [{sources: \"**/*.log\"}]",

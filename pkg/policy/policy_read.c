@@ -347,7 +347,7 @@ static bool read_analyzers(struct policy_reader *reading, const yaml_node_t *nod
     yaml_node_t *field[MOST_KEYS];
     size_t count = 0;
 
-    for (; count < catalog->count; count++)
+    for (; count < catalog->analyzer_count; count++)
         keys[count] = catalog->tools[count]->name;
 
     bool ok = yaml_fields(&reading->yaml, node, keys, count, "analyzer", field);

@@ -39,6 +39,12 @@ def test_each_record_counts_once_with_its_size_and_place(memgate, name, expected
     ("[00:00:01.000,000] <err> os: >>> ZEPHYR FATAL ERROR 2: Stack overflow on CPU 0\n"
      "[00:00:01.000,000] <err> os: Current thread: 0x20000100 (sensor)\n",
      {"A board's stack overflowed in sensor": (0, 0)}),
+    ("~~Dr.M~~ Error #1: LEAK 4 bytes\n~~Dr.M~~ # 0 rows_new [rows.c:5]\n",
+     {"Dr. Memory found a leak in rows_new": (4, 5)}),
+    ("Error #1: LEAK 4 direct bytes + 0 indirect bytes\n# 0 rows.exe!rows_new (0x1 <rows.exe+0x1>)\n    rows.c:5\n"
+     "# 1 rows.exe!main (0x2 <rows.exe+0x2>)\n    ??:0\n", {"Dr. Memory found a leak in rows_new": (4, 5)}),
+    ("Guru Meditation Error: Core  0 panic'ed (Stack protection fault). \n\nDetected in task \"radio\" at 0x4200\n",
+     {"A board's stack overflowed in radio": (0, 0)}),
     ("  RowsTest.big:4->fill:9 » OutOfMemory Java heap space\n", {"JVM ran out of memory (Java heap space)": (0, 0)}),
     ("[INFO]   Run 1: RowsTest.big ? OutOfMemory\n", {"JVM ran out of memory": (0, 0)}),
     ("[ERROR]   RowsTest.big » OutOfMemory\n", {"JVM ran out of memory": (0, 0)}),
@@ -68,6 +74,79 @@ def test_a_checkers_leak_is_known_again_at_another_address_and_may_not_grow(memg
     assert memgate.check_text(log.replace("0x1", "0x2"), "-b", "base/results.json").status == 0
     grown = log.replace("[2048]", "[4096]").replace("2112", "4160")
     assert list(memgate.check_text(grown, "-b", "base/results.json").statuses.values()) == ["grown"]
+
+
+def passed(text):
+    """CTest's console for one test with this output."""
+    lines = "".join(f"1: {it}\n" for it in text.splitlines())
+    return f"test 1\n    Start 1: rows\n\n1: Test command: /b/rows\n{lines}1/1 Test #1: rows ....   Passed    0.10 sec\n"
+
+
+CUDA_END = "========= ERROR SUMMARY: 0 errors\n"
+CUDA_LEAK = "========= Leaked 8 bytes at 0x7f00\n========= LEAK SUMMARY: 8 bytes leaked in 1 allocations\n"
+MSVC_LEAK = "rows.c(12) : {7} normal block at 0x003E18D0, 24 bytes long.\n"
+MAC_CLEAN = "Process 7: 0 leaks for 0 total leaked bytes.\n"
+
+
+@pytest.mark.parametrize("wrap", [str, passed], ids=["log", "ctest"])
+@pytest.mark.parametrize("before, now, status, exit_status", [
+    (CUDA_LEAK, "========= LEAK SUMMARY: 0 bytes leaked in 0 allocations\n" + CUDA_END, "fixed", 0),
+    (CUDA_LEAK, CUDA_END, "unchecked", 3),
+    (CUDA_LEAK, "done\n", "unchecked", 3),
+    (CUDA_LEAK, MAC_CLEAN, "unchecked", 0),
+    ("========= Invalid __global__ read of size 4 bytes\n", CUDA_END, "fixed", 0),
+    ("========= Invalid __global__ read of size 4 bytes\n", "========= RACECHECK SUMMARY: 0 hazards\n", "unchecked", 0),
+    ("~~Dr.M~~ Error #1: LEAK 8 bytes\n", "0 unique, 0 total, 0 byte(s) of leak(s)\n", "fixed", 0),
+    ("Process 7: 1 leak for 64 total leaked bytes.\n", MAC_CLEAN, "fixed", 0),
+    ("Process 7: 1 leak for 64 total leaked bytes.\n", "done\n", "unchecked", 3),
+    (MSVC_LEAK, "done\n", "unchecked", 0),
+    ("error: memory leaked: alloc12 (Rust heap, size: 24, align: 8)\n", "done\n", "unchecked", 0),
+    ("======    Direct leak of 100 byte(s)\n", "[mssanitizer] Start memcheck sanitizer on kernel add\n", "unchecked", 0),
+    ("Deallocating non-allocated memory\n", "done\n", "unchecked", 0),
+])
+def test_a_finding_is_fixed_only_if_its_own_check_was_seen(memgate, wrap, before, now, status, exit_status):
+    assert memgate.check_text(wrap(before), "--accept", out="base").status == 0
+    outcome = memgate.check_text(wrap(now), "-b", "base/results.json")
+    assert (list(outcome.statuses.values()), outcome.status) == ([status], exit_status)
+
+
+@pytest.mark.parametrize("wrap", [str, passed], ids=["log", "ctest"])
+def test_accept_drops_the_last_leak_of_a_checker_that_is_silent_when_clean(memgate, wrap):
+    memgate.check_text(wrap(MSVC_LEAK), "--accept", out="base")
+    memgate.check_text(wrap("done\n"), "-b", "base/results.json", "--accept", out="mended")
+    assert memgate.check_text(wrap(MSVC_LEAK), "-b", "mended/results.json").status == 1
+
+
+def test_a_checker_can_be_required_if_it_speaks_when_clean(memgate):
+    assert memgate.check_text(CUDA_END, "--require", "compute-sanitizer").status == 0
+    assert memgate.check_text(CUDA_END, "--require", "drmemory").problems == ["missing"]
+    assert memgate.check_text(CUDA_END, "--require", "miri").status == 2
+
+
+@pytest.mark.parametrize("line", ["Error: process didn't terminate successfully", "Internal Sanitizer Error: no room"])
+def test_a_clean_summary_does_not_hide_a_death_or_a_gap(memgate, line):
+    log = f"========= COMPUTE-SANITIZER\n========= {line}\n{CUDA_END}"
+    assert memgate.check_text(log).problems == ["inconclusive"]
+
+
+def test_helgrind_and_memcheck_do_not_stand_for_each_other(memgate):
+    def run(banner, record=""):
+        record = record and f"==7== {record}\n==7==    at 0x1: f (a.c:1)\n==7== \n"
+        return (f"==7== {banner} error detector\n==7== Command: ./rows\n{record}"
+                f"==7== ERROR SUMMARY: {int(bool(record))} errors from {int(bool(record))} contexts\n")
+
+    memgate.write("memgate.yml", "analyzers: {valgrind: {fail_on: [race]}}\n")
+    tools = {"helgrind": ("Helgrind, a thread", "Possible data race during read"),
+             "valgrind": ("Memcheck, a memory", "Invalid read of size 4")}
+    clean = {"helgrind": run(tools["helgrind"][0]),
+             "valgrind": run(tools["valgrind"][0]).replace("==7== ERROR", "==7== HEAP SUMMARY:\n==7== All heap blocks "
+                                                           "were freed -- no leaks are possible\n==7== ERROR")}
+    for name, found_by in tools.items():
+        memgate.check_text(run(*found_by), "--accept", out=name)
+        for other, log in clean.items():
+            assert memgate.check_text(log, "--require", name).status == (0 if other == name else 3)
+            statuses = memgate.check_text(log, "-b", f"{name}/results.json").statuses
+            assert list(statuses.values()) == ["fixed" if other == name else "unchecked"]
 
 
 def test_clean_runs_and_mentions_pass(memgate):

@@ -41,7 +41,7 @@ struct scan_setup support_scan_setup(const char *only)
     struct scan_setup shared = {registry_analyzers, registry_analyzer_count,
                                 .analyzer_setup = {&defaults}};
 
-    for (size_t i = 0; only && i < registry_catalog.count; i++) {
+    for (size_t i = 0; only && i < registry_catalog.analyzer_count; i++) {
         if (!strcmp(registry_catalog.tools[i]->name, only))
             shared = (struct scan_setup){&registry_analyzers[i], 1,
                                          .analyzer_setup = shared.analyzer_setup};

@@ -180,7 +180,7 @@ void incident_report(struct incident *incident, struct incident_reporter *report
     }
 
     struct occurrence occurrence = {
-        {reporter->tool, family->kind, .advice = family->advice},
+        {family->tool ? family->tool : reporter->tool, family->kind, .advice = family->advice},
         .count = incident->count,
         .bytes = incident->bytes == NUMBER_OVERFLOW ? 0 : MAX(incident->bytes, 0),
         .adds = {measure_of(incident, reporter->tool)},

@@ -68,7 +68,7 @@ static bool read_java_remark(struct incident *incident, str text, struct source 
 
 static void end_incident(struct runtime_state *state, struct source *out)
 {
-    totals_add(&state->totals, &state->latest);
+    totals_add(&state->totals, &state->latest, out);
     if (role_sums_up(state->latest.role))
         incident_release(&state->latest);
     repeats_add(&state->repeats, &state->latest, out);

@@ -10,14 +10,18 @@ struct total {
     int64_t line; /* Of the latest summary or banner. */
 };
 
+/* A checker sums up a whole process, after its last case. */
+static uint64_t key_in_process(const void *what, const struct test_try *test)
+{
+    test = test && test->is_case ? test->process : test;
+    return hash_int((uintptr_t)what, test && test->name ? (uintptr_t)test : 0);
+}
+
 static struct total *total_of(struct totals *totals, const struct family *family,
                               const struct test_try *test)
 {
-    /* A checker sums up a whole process, after its last case. */
-    test = test && test->is_case ? test->process : test;
+    size_t index = map_intern(&totals->index, key_in_process(family, test), totals->list.count);
 
-    uint64_t key = hash_int((uintptr_t)family, test && test->name ? (uintptr_t)test : 0);
-    size_t index = map_intern(&totals->index, key, totals->list.count);
     if (index == totals->list.count)
         vec_push(&totals->list, (struct total){family});
     return &totals->list.items[index];
@@ -28,18 +32,60 @@ static int64_t amount_of(const struct incident *incident, const struct family *t
     return total->kind == KIND_LEAK ? MAX(incident->bytes, 0) : incident->count;
 }
 
-void totals_add(struct totals *totals, const struct incident *incident)
+static struct observation *observe(struct totals *totals, const struct incident *incident,
+                                   struct source *out)
+{
+    const struct tool *tool = incident->family->tool;
+    size_t index = map_intern(&totals->observation_index, key_in_process(tool, incident->test),
+                              totals->observations.count);
+
+    if (index == totals->observations.count) {
+        vec_push(&totals->observations, source_observe(out, tool, incident->record.line));
+        totals->observations.items[index]->test = incident->test;
+    }
+    return totals->observations.items[index];
+}
+
+/* A banner and a last line do not say what was checked, as a total does. */
+static void note_evidence(struct totals *totals, const struct incident *incident,
+                          struct source *out)
+{
+    const struct family *family = incident->family;
+    bool is_total = incident->role == FORM_TOTAL;
+
+    if (incident->role == FORM_GAP)
+        source_problem(out, PROBLEM_INCONCLUSIVE, incident->record.line,
+                       "%s says that it could not check a part of the program; mend what this "
+                       "line names",
+                       family->tool->title);
+    if (!family->tool || incident->role == FORM_OPENING || incident->role == FORM_CLOSING)
+        return;
+
+    struct observation *observation = observe(totals, incident, out);
+    bool is_mute = family->tool->checker->traits & CHECKER_HIDES_CLEAN_LEAK_CHECK;
+
+    if (family->kind == KIND_LEAK)
+        observation->leak_check = MAX(observation->leak_check,
+                                      is_total && !is_mute ? LEAK_CHECK_SEEN : LEAK_CHECK_REPORTED);
+    if (is_total && !is_mute)
+        observation->end = MAX(observation->end, END_PASSED);
+    if (incident->role == FORM_DEATH)
+        observation->end = END_DIED;
+}
+
+void totals_add(struct totals *totals, const struct incident *incident, struct source *out)
 {
     const struct family *family = incident->family;
 
     if (!incident->is_in_span)
         return;
+    note_evidence(totals, incident, out);
     if (role_sums_up(incident->role)) {
         struct total *total = total_of(totals, family, incident->test);
 
         if (incident->role == FORM_TOTAL)
             total->stated = number_add(total->stated, amount_of(incident, family));
-        else
+        else if (incident->role == FORM_OPENING || incident->role == FORM_CLOSING)
             total->open_runs = MAX(total->open_runs + (incident->role == FORM_OPENING ? 1 : -1), 0);
         total->line = incident->record.line;
     }
@@ -69,4 +115,6 @@ void totals_finish(struct totals *totals, struct incident_reporter *reporter, st
     }
     vec_release(&totals->list);
     map_release(&totals->index);
+    vec_release(&totals->observations);
+    map_release(&totals->observation_index);
 }

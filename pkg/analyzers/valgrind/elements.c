@@ -223,8 +223,8 @@ static void read_state(struct elements *elements, str state)
 {
     if (elements->is_other_tool)
         return;
-    process_observe(&elements->process, elements->line);
     elements->process.finds_races = elements->finds_races;
+    process_observe(&elements->process, elements->line);
     elements->run.has_started |= str_eq(state, S("RUNNING"));
     if (str_eq(state, S("FINISHED"))) {
         /* Any check so far was one in mid-run. */
@@ -257,6 +257,7 @@ static void end_elsewhere(struct elements *elements, enum tag tag, enum tag pare
     } else if (tag == TAG_TOOL) {
         elements->finds_races = str_eq(text, S("helgrind")) || str_eq(text, S("drd"));
         elements->is_other_tool = !elements->finds_races && !str_eq(text, S("memcheck"));
+        process->finds_races = elements->finds_races;
         if (!elements->is_other_tool)
             process_observe(process, elements->line);
     } else if (tag == TAG_PID || tag == TAG_PPID) {

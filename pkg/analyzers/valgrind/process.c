@@ -82,7 +82,9 @@ struct observation *process_observe(struct memcheck_process *process, int64_t li
 {
     if (!process->observation) {
         process->id = ++process->log->last_id;
-        process->observation = source_observe(process->log->out, &valgrind_analyzer.tool, line);
+        process->observation =
+            source_observe(process->log->out,
+                           process->finds_races ? &helgrind_tool : &valgrind_analyzer.tool, line);
     }
     return process->observation;
 }
@@ -97,8 +99,8 @@ void process_name(struct memcheck_process *process, str arguments)
 static void report(struct memcheck_process *process, struct record *record, str what,
                    struct occurrence occurrence)
 {
-    occurrence.cause.tool = &valgrind_analyzer.tool;
     occurrence.observation = process_observe(process, record->line);
+    occurrence.cause.tool = process->finds_races ? &helgrind_tool : &valgrind_analyzer.tool;
     occurrence.process = occurrence.process ? occurrence.process : process->id;
     record_report(record, what, process->log->wrappers, occurrence, process->log->out);
 }
@@ -115,7 +117,9 @@ static bool is_in_death_test(const struct record *record)
 
 static void report_last_error(struct memcheck_process *process, bool is_fatal)
 {
-    const struct metric *errors = &valgrind_analyzer.tool.metrics[VALGRIND_ERRORS];
+    const struct metric *errors = process->finds_races
+                                      ? helgrind_tool.metrics
+                                      : &valgrind_analyzer.tool.metrics[VALGRIND_ERRORS];
     struct occurrence error = {
         {.kind = KIND_ERROR}, .count = 1, .adds = {{errors, 1}}, .is_fatal = is_fatal};
 
@@ -237,7 +241,7 @@ void process_add_race(struct memcheck_process *process, struct record *record, s
         record_order_pair(record, wrappers);
     if (process->log->fails_on_races) {
         occurrence.cause.kind = KIND_ERROR;
-        occurrence.adds[0] = (struct measure){&valgrind_analyzer.tool.metrics[VALGRIND_ERRORS], 1};
+        occurrence.adds[0] = (struct measure){helgrind_tool.metrics, 1};
     }
     /* Timing decides how often a race is reported. */
     if (map_add(&process->races,

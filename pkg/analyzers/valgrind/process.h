@@ -12,6 +12,8 @@
 #include "analyzers/common/record.h"
 
 extern const struct analyzer valgrind_analyzer;
+/* Helgrind or DRD. Neither makes a check of Memcheck's. */
+extern const struct tool helgrind_tool;
 
 /* The first three are also the indexes of their metrics. */
 enum loss { LOSS_DEFINITE, LOSS_INDIRECT, LOSS_POSSIBLE, LOSS_REACHABLE, LOSS_COUNT };

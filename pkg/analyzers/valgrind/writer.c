@@ -107,10 +107,10 @@ static void read_banner(const struct text_position *at, str banner)
     bool is_checker = str_contains(banner, S(" error detector"));
 
     end_run(at, REPORT_QUIET);
+    writer->process.finds_races = str_contains(banner, S(" thread error"));
     if (is_checker)
         process_observe(&writer->process, at->line);
     writer->is_other_tool = !is_checker;
-    writer->process.finds_races = str_contains(banner, S(" thread error"));
     writer->process.is_one_process = is_checker;
     writer->banner_line = is_checker ? at->line : 0;
     at->log->running += is_checker;

@@ -72,6 +72,8 @@ static void decide(struct comparison *comparison, const struct subject_facts *su
     *standing = (struct standing){subject->evidence, before ? &before->evidence : NULL,
                                   subject_has_runner(subject), subject->word.is_expected,
                                   subject->has_problem};
+    standing->mute_checkers =
+        catalog_checkers_with(comparison->facts->run->catalog, CHECKER_HIDES_CLEAN_LEAK_CHECK);
     add_stand_ins(comparison, &standing->now);
     if (before && (match->lacking_check = lacking_check(comparison, subject, before)))
         standing->now.checked_by = (struct checkers){.errors = standing->now.checked_by.errors};
@@ -106,8 +108,10 @@ void proof_decide(struct comparison *comparison)
     for (size_t i = 0; comparison->accepted && i < comparison->accepted->subjects.count; i++)
         all = evidence_join(all, comparison->accepted->subjects.items[i].evidence);
     comparison->checked_before = all.checked_by;
-    comparison->stand_ins = ~(all.checked_by.leaks[LEAK_CHECK_SEEN] |
-                              comparison->facts->checked_by.leaks[LEAK_CHECK_SEEN]);
+    comparison->stand_ins =
+        ~(all.checked_by.leaks[LEAK_CHECK_SEEN] |
+          comparison->facts->checked_by.leaks[LEAK_CHECK_SEEN] |
+          catalog_checkers_with(comparison->facts->run->catalog, CHECKER_LENDS_NO_PROOF));
     VEC_EACH (struct subject_facts *const, subject, &comparison->facts->subjects) {
         if (!subject_is_bare_log(*subject))
             decide(comparison, *subject);

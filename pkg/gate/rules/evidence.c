@@ -186,7 +186,8 @@ static uint32_t leak_checkers_before(const struct comparison *comparison)
         if (is_due && finding->cause->kind == KIND_LEAK && cause_is_of_checker(finding->cause))
             checkers |= facts_bit(comparison->facts, finding->cause->tool);
     }
-    return checkers;
+    return checkers &
+           ~catalog_checkers_with(comparison->facts->run->catalog, CHECKER_HIDES_CLEAN_LEAK_CHECK);
 }
 
 /* Returns the set of those that are wholly absent. Any leak checker will do for another. */

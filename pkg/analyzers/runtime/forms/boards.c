@@ -2,15 +2,16 @@
 #include "analyzers/runtime/forms/table.h"
 
 /* clang-format off */
-static const struct body_form zephyr_body[] = {
+static const struct body_form task_body[] = {
     {BODY_FRAME, "Current thread: 0x\\w+ \\((?!unknown\\))(?<function>.+)\\)"},
-    {BODY_OTHER, "Fault during interrupt handling"},
+    {BODY_FRAME, "Detected in task \"(?<function>[^\"]+)\" at 0x"},
+    {BODY_OTHER, "Fault during interrupt handling|^$"},
     {0}};
 
 static const struct family heap = {"A board's heap is corrupt", KIND_ERROR,
     "The damage was done earlier. Turn on the heap's poisoning or validation to stop nearer to it."};
 static const struct family stack = {"A board's stack overflowed", KIND_ERROR,
-    "Give the task a larger stack, or move large local arrays to the heap.", STACK_BODY, .body = zephyr_body};
+    "Give the task a larger stack, or move large local arrays to the heap.", STACK_BODY, .body = task_body};
 static const struct family board = {"A board ran out of memory", KIND_OOM,
     "Print the free heap and its largest block over time, to tell a leak from fragmentation."};
 

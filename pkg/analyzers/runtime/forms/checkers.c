@@ -1,5 +1,6 @@
 /* The reports of checkers that have no analyzer of their own. */
 #include "analyzers/runtime/forms/table.h"
+#include "analyzers/runtime/forms/tools.h"
 
 /* clang-format off */
 #define FILE_LINE "(?<file>.+?):(?<line>\\d+)"
@@ -19,16 +20,16 @@ static const struct body_form cuda_body[] = {
     {BODY_PLACE, CUDA " +in (?<module>\\S.*)"},
     {BODY_OTHER, CUDA " "},
     {0}};
-static const struct family cuda_run = {"compute-sanitizer's report", KIND_NOTE};
+static const struct family cuda_run = {"compute-sanitizer's report", KIND_NOTE, .tool = &cuda_tool};
 static const struct family cuda_errors = {"compute-sanitizer counts errors that it does not list", KIND_ERROR,
-    "Run it with --print-limit 0, and keep all of its output."};
+    "Run it with --print-limit 0, and keep all of its output.", .tool = &cuda_tool};
 static const struct family cuda_leaks = {"compute-sanitizer counts leaks that it does not list", KIND_LEAK,
-    "Run it with --print-limit 0, and keep all of its output."};
+    "Run it with --print-limit 0, and keep all of its output.", .tool = &cuda_tool};
 static const struct family cuda_error = {"compute-sanitizer found an error", KIND_ERROR,
     "Check the index and the lifetime of the block. Build with -lineinfo to see the line.",
-    STACK_BODY, .body = cuda_body, .totals = {&cuda_errors}};
+    STACK_BODY, .body = cuda_body, .totals = {&cuda_errors}, .tool = &cuda_tool};
 static const struct family cuda_leak = {"compute-sanitizer found a leak", KIND_LEAK, LEAK_ADVICE,
-    STACK_BODY, .body = cuda_body, .totals = {&cuda_errors, &cuda_leaks}};
+    STACK_BODY, .body = cuda_body, .totals = {&cuda_errors, &cuda_leaks}, .tool = &cuda_tool};
 static const struct family cuda_note = {"compute-sanitizer warns", KIND_NOTE, NULL,
     STACK_BODY, .body = cuda_body, .totals = {&cuda_errors}};
 static const struct family cuda_race = {"compute-sanitizer found a race", KIND_NOTE};
@@ -40,13 +41,14 @@ static const struct body_form ascend_body[] = {
     {BODY_FRAME, ASCEND " .*?(?:code|allocated) in " FILE_LINE " \\(serialNo"},
     {BODY_OTHER, ASCEND " "},
     {0}};
+static const struct family ascend_run = {"mssanitizer's report", KIND_NOTE, .tool = &ascend_tool};
 static const struct family ascend_leaks = {"mssanitizer counts leaks that it does not list", KIND_LEAK,
-    "Keep all of its output."};
+    "Keep all of its output.", .tool = &ascend_tool};
 static const struct family ascend_error = {"mssanitizer found an error", KIND_ERROR,
     "Check the offset and the length against the size of the tensor. Build with -g to see the line.",
-    STACK_BODY, .body = ascend_body};
+    STACK_BODY, .body = ascend_body, .tool = &ascend_tool};
 static const struct family ascend_leak = {"mssanitizer found a leak", KIND_LEAK, LEAK_ADVICE,
-    STACK_BODY, .body = ascend_body, .totals = {&ascend_leaks}};
+    STACK_BODY, .body = ascend_body, .totals = {&ascend_leaks}, .tool = &ascend_tool};
 static const struct family ascend_note = {"mssanitizer warns", KIND_NOTE, NULL, STACK_BODY, .body = ascend_body};
 
 /* Dr. Memory, whose console puts "~~Dr.M~~ " or a thread's "~~812~~ " before each line */
@@ -55,19 +57,23 @@ static const struct family ascend_note = {"mssanitizer warns", KIND_NOTE, NULL, 
 static const struct body_form dr_body[] = {
     {BODY_FRAME, DR_FRAME " +\\[" FILE_LINE "\\]"},
     {BODY_FRAME, DR_FRAME "(?: *\\+0x\\w+)?(?: +\\(0x.*)?$"},
+    {BODY_PLACE, "^(?:~~\\S+~~)? {4,}(?:\\?\\?:0|" FILE_LINE ")(?:\\+0x\\w+)?$"},
     {0}};
-static const struct family dr_run = {"Dr. Memory's report", KIND_NOTE};
+static const struct family dr_run = {"Dr. Memory's report", KIND_NOTE, .tool = &dr_memory_tool};
 static const struct family dr_errors = {"Dr. Memory counts errors that it does not list", KIND_ERROR,
-    "Give memgate its results.txt."};
+    "Give memgate its results.txt.", .tool = &dr_memory_tool};
 static const struct family dr_leaks = {"Dr. Memory counts leaks that it does not list", KIND_LEAK,
-    "It lists only the first block of each stack. See DUPLICATE ERROR COUNTS in its results.txt."};
+    "It lists only the first block of each stack. See DUPLICATE ERROR COUNTS in its results.txt.",
+    .tool = &dr_memory_tool};
 static const struct family dr_error = {"Dr. Memory found an error", KIND_ERROR,
-    "Compare the address with the block in its notes.", STACK_BODY, .body = dr_body, .totals = {&dr_errors}};
+    "Compare the address with the block in its notes.", STACK_BODY, .body = dr_body, .totals = {&dr_errors},
+    .tool = &dr_memory_tool};
 static const struct family dr_leak = {"Dr. Memory found a leak", KIND_LEAK, LEAK_ADVICE,
-    STACK_BODY, .body = dr_body, .totals = {&dr_leaks}};
+    STACK_BODY, .body = dr_body, .totals = {&dr_leaks}, .tool = &dr_memory_tool};
 
 static const struct family msvc_leak = {"MSVC's debug heap found a leak", KIND_LEAK,
-    "Define _CRTDBG_MAP_ALLOC to see the file, or give the block's number to _CrtSetBreakAlloc.", STACK_BODY};
+    "Define _CRTDBG_MAP_ALLOC to see the file, or give the block's number to _CrtSetBreakAlloc.", STACK_BODY,
+    .tool = &msvc_tool};
 
 /* macOS's leaks, which rounds the size of a stack's blocks but not that of each one */
 static const struct body_form mac_body[] = {
@@ -76,9 +82,9 @@ static const struct body_form mac_body[] = {
     {BODY_OTHER, "^====$|<< TOTAL >>|CYCLE BACK TO"},
     {0}};
 static const struct family mac_leaks = {"macOS's leaks counts leaks without a stack", KIND_LEAK,
-    "Set MallocStackLogging=1 to see where they were allocated."};
+    "Set MallocStackLogging=1 to see where they were allocated.", .tool = &mac_leaks_tool};
 static const struct family mac_leak = {"macOS's leaks found a leak", KIND_LEAK, LEAK_ADVICE,
-    STACK_BODY, .body = mac_body, .totals = {&mac_leaks}};
+    STACK_BODY, .body = mac_body, .totals = {&mac_leaks}, .tool = &mac_leaks_tool};
 
 static const struct body_form miri_body[] = {
     {BODY_FRAME, "^ *(?:= )?note: (?:which got called )?inside (?:`(?<function>.+)`|closure)(?: at " FILE_LINE ":|$)"},
@@ -87,9 +93,9 @@ static const struct body_form miri_body[] = {
     {BODY_OTHER, "^ *(?:\\d* *\\||= |\\.\\.\\.|::: )|^(?:help|note): "},
     {0}};
 static const struct family miri_error = {"Miri found undefined behaviour", KIND_ERROR,
-    "Its report says which rule the unsafe code breaks.", STACK_BODY, .body = miri_body};
+    "Its report says which rule the unsafe code breaks.", STACK_BODY, .body = miri_body, .tool = &miri_tool};
 static const struct family miri_leak = {"Miri found a leak", KIND_LEAK,
-    "Look for mem::forget, into_raw or a cycle of Rc.", STACK_BODY, .body = miri_body};
+    "Look for mem::forget, into_raw or a cycle of Rc.", STACK_BODY, .body = miri_body, .tool = &miri_tool};
 
 /* CppUTest. With -ojunit or -oteamcity, a whole report is one quoted line. */
 #define CPPUTEST_QUOTED "(?:<failure message=\"[^\"]*?|##teamcity\\[testFailed .*? details=')"
@@ -98,8 +104,10 @@ static const struct body_form cpputest_body[] = {
     {BODY_OTHER, "allocated at file: "},
     {0}};
 static const struct family cpputest_error = {"CppUTest found an error", KIND_ERROR,
-    "Stay within the block, and release it once, as it was allocated.", STACK_BODY, .body = cpputest_body};
-static const struct family cpputest_leak = {"CppUTest found a leak", KIND_LEAK, LEAK_ADVICE, STACK_BODY};
+    "Stay within the block, and release it once, as it was allocated.", STACK_BODY, .body = cpputest_body,
+    .tool = &cpputest_tool};
+static const struct family cpputest_leak = {"CppUTest found a leak", KIND_LEAK, LEAK_ADVICE, STACK_BODY,
+    .tool = &cpputest_tool};
 
 static const struct form forms[] = {
     {&cuda_error, "= Invalid _", CUDA "(?<reason>Invalid __\\w+ \\w+) of size \\d", LEAD_ANY, FORM_FAILURE,
@@ -127,6 +135,11 @@ static const struct form forms[] = {
     {&cuda_errors, "=== ERROR SUMMARY", CUDA "ERROR SUMMARY: (?<count>[\\d,.]+) errors?$", LEAD_ANY, FORM_TOTAL,
      "========= ERROR SUMMARY: 1 error"},
     {&cuda_run, "= COMPUTE-SANI", CUDA "COMPUTE-SANITIZER$", LEAD_ANY, FORM_OPENING, "========= COMPUTE-SANITIZER"},
+    {&cuda_run, "= CUDA-MEMCHECK", CUDA "CUDA-MEMCHECK$", LEAD_ANY, FORM_OPENING, "========= CUDA-MEMCHECK"},
+    {&cuda_run, "terminate success", CUDA "Error: process didn't terminate successfully$", LEAD_ANY, FORM_DEATH,
+     "========= Error: process didn't terminate successfully"},
+    {&cuda_run, "Internal Sanitizer", CUDA "Internal Sanitizer Error: ", LEAD_ANY, FORM_GAP,
+     "========= Internal Sanitizer Error: a launch was not tracked"},
     {&cuda_run, "=== ERROR SUMMARY", CUDA "ERROR SUMMARY: \\S+ errors?$", LEAD_ANY, FORM_CLOSING,
      "========= ERROR SUMMARY: 0 errors"},
     {&cuda_run, "RACECHECK SUMMARY", CUDA "RACECHECK SUMMARY: \\d", LEAD_ANY, FORM_CLOSING,
@@ -146,6 +159,8 @@ static const struct form forms[] = {
      "====== ERROR: Potential RAW hazard detected at GM"},
     {&ascend_leaks, "=== SUMMARY: ", ASCEND "SUMMARY: (?<bytes>\\d+) byte\\(s\\) leaked", LEAD_ANY, FORM_TOTAL,
      "====== SUMMARY: 100 byte(s) leaked in 1 allocation(s)"},
+    {&ascend_run, "Start memcheck san", "\\[mssanitizer\\] Start memcheck sanitizer on kernel ", LEAD_LABEL, FORM_CHECKED,
+     "[mssanitizer] Start memcheck sanitizer on kernel add"},
 
     {&dr_error, "UNADDRESSABLE ACCESS", DR_ERROR "(?<reason>UNADDRESSABLE ACCESS[a-z ]*)", LEAD_ANY, FORM_FAILURE,
      "Error #1: UNADDRESSABLE ACCESS beyond heap bounds: writing 1 byte(s)"},
@@ -157,6 +172,8 @@ static const struct form forms[] = {
     {&dr_leak, " direct bytes",
      DR_ERROR "(?:POSSIBLE )?LEAK (?<bytes>\\d+) direct bytes \\S* ?\\+ (?<more_bytes>\\d+) indirect", LEAD_ANY, FORM_FAILURE,
      "Error #1: LEAK 24 direct bytes 0x1000-0x1018 + 8 indirect bytes"},
+    {&dr_leak, "~~ Error #", "~~Dr\\.M~~ " DR_ERROR "(?:POSSIBLE )?LEAK (?<bytes>\\d+) bytes", LEAD_ANY, FORM_FAILURE,
+     "~~Dr.M~~ Error #1: LEAK 24 bytes"},
     {&dr_leaks, " byte(s) of ", "\\b\\d+ total, +(?<bytes>\\d+) byte\\(s\\) of (?:possible )?leak\\(s\\)", LEAD_ANY, FORM_TOTAL,
      "1 unique, 2 total, 64 byte(s) of leak(s)"},
     {&dr_errors, " unique, ",

@@ -49,6 +49,7 @@ struct family {
     bool is_signature;
     const struct body_form *body;   /* Or NULL. */
     const struct family *totals[2]; /* Those whose FORM_TOTAL counts it too. */
+    const struct tool *tool;        /* The checker that has to look for it, or NULL. */
 };
 
 /* What may stand before the message on its line. A mere mention never counts. */
@@ -67,6 +68,9 @@ enum form_role {
     FORM_TOTAL,   /* A checker's sum; its `bytes` or `count` counts less what the records show. */
     FORM_OPENING, /* A checker's banner. The log is cut unless a closing of its family follows. */
     FORM_CLOSING,
+    FORM_CHECKED, /* It checked a part of the program, and has no word for the end. */
+    FORM_DEATH,   /* The program died under it. */
+    FORM_GAP,     /* It says that it missed a part. */
 };
 
 struct form {
