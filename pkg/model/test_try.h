@@ -54,6 +54,7 @@ struct test_try {
     int form;
     /* A later try replaces an earlier one only within a job, such as one build directory. */
     int job;
+    bool is_earlier_try; /* Its runner set this log aside to try again, in a log of its own. */
     /*
      * The runner's word. A case that began and never ended has died, if its process is over. A
      * process that the log breaks off in stays unseen, and the log is `truncated`.

@@ -50,3 +50,22 @@ def test_the_console_shows_a_flaky_tests_last_try(memgate, shown):
     log = output("//:shards (shard 1 of 2)", "") + "".join(output("//:flaky", text) for text in shown)
     result = memgate.check_text(f"{log}//:flaky      FLAKY, failed in 1 out of 2 in 0.2s\n", "--accept")
     assert (result.status, ends(result)["flaky"]) == (0, "passed")
+
+
+def write_try(memgate, name, output, is_of):
+    """Synthetic: the logs of another test, with this output."""
+    for ending in ("log", "xml"):
+        log = fixture(f"runners/bazel/testlogs/{is_of}/test.{ending}").decode().replace(f"//:{is_of}", "//:flaky")
+        memgate.write(f"logs/flaky/{name}.{ending}", log.replace("-" * 77, f"{'-' * 77}\n{output}"))
+
+
+def test_earlier_attempts_are_tries_of_one_run(memgate):
+    write_try(memgate, "test_attempts/attempt_1", LEAK, "crash")
+    write_try(memgate, "test_attempts/attempt_2", LEAK + ERROR, "crash")
+    assert ends(memgate.check("logs", "--format", "json")) == {"flaky": "died"}
+    write_try(memgate, "test", LEAK, "ok")
+    result = memgate.check("logs", "--format", "json")
+    assert result.has({"leaks.bytes": 64, "errors.count": 1})
+    assert (result.status, ends(result), result.problems) == (1, {"flaky": "passed"}, [])
+    assert memgate.merge("out/results.json", "--format", "json").essence == result.essence
+    assert memgate.check("logs", "--accept").status == 0

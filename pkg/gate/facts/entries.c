@@ -11,6 +11,7 @@ enum { FORM_ORIGINAL = INT16_MAX + 1 };
 struct copies {
     struct map superseded;
     struct map whole; /* By whole_key: the test has a copy with its whole output. */
+    struct map tried_last; /* The tests of which a log has more than an earlier try. */
     struct map best_observations, problem_forms;
     bool has_retries;
     bool exist; /* Some test is in files of two forms. */
@@ -41,6 +42,10 @@ static void survey_log(struct copies *copies, const struct log *log, struct map 
 
         if (outer_test(test) != test)
             continue;
+        if (test->is_earlier_try)
+            copies->exist = true;
+        else
+            map_add(&copies->tried_last, subject);
         copies->exist |= map_intern(first_forms, subject, (size_t)test->form) != (size_t)test->form;
         copies->has_retries |= !map_add(
             first_forms, hash_int(hash_int(subject, (uintptr_t)log), (uint64_t)test->form));
@@ -66,7 +71,7 @@ static uint64_t try_key(const struct log *log, const struct test_try *test)
 }
 
 /* A later try of a test replaces an earlier one, with all that stood in it. */
-static void find_last_tries(struct facts *facts, struct log *log)
+static void find_last_tries(struct facts *facts, const struct copies *copies, struct log *log)
 {
     struct test_try *const *tests = log->source->tests.items;
     size_t count = log->source->tests.count;
@@ -78,6 +83,9 @@ static void find_last_tries(struct facts *facts, struct log *log)
         uint64_t key = try_key(log, tests[i]);
 
         log->is_last_try[i] = !tests[i]->name || map_get(&later, key) == MAP_ABSENT;
+        if (tests[i]->is_earlier_try)
+            log->is_last_try[i] &=
+                map_get(&copies->tried_last, (uintptr_t)log->test_subjects[i]) == MAP_ABSENT;
         if (tests[i]->name && tests[i]->end != END_SKIPPED)
             map_add(&later, key);
         retries += !log->is_last_try[i] && !tests[i]->is_case;
@@ -141,12 +149,14 @@ struct version_size {
     int64_t size;
 };
 
-static struct version_size version_of(const struct log *log, const struct entry *entry,
-                                      bool is_by_try)
+static struct version_size version_of(const struct facts *facts, const struct log *log,
+                                      const struct entry *entry, bool is_by_try)
 {
     const struct test_try *test = outer_test(entry->occurrence->test);
     uint64_t finding = hash_int(entry->occurrence->cause->fingerprint, (uintptr_t)entry->subject);
 
+    if (!is_by_try && test && test->is_earlier_try)
+        return (struct version_size){finding, -1 - (int)(log - facts->logs)};
     if (!is_by_try || !test)
         return (struct version_size){finding, is_by_try ? 0 : form_of(log, test)};
     finding = hash_int(hash_int(finding, (uintptr_t)log), (uint64_t)test->job);
@@ -172,7 +182,7 @@ static void mark_lesser_versions(const struct facts *facts, bool *keeps, bool is
         while (log->source != entry->source)
             log++;
 
-        struct version_size version = version_of(log, entry, is_by_try);
+        struct version_size version = version_of(facts, log, entry, is_by_try);
         size_t index = map_intern(&by_version, hash_int(version.finding, (uint64_t)version.version),
                                   sizes.count);
         if (index >= sizes.count)
@@ -311,11 +321,11 @@ void entries_gather(struct facts *facts)
 
     for (struct log *log = logs; log < end; log++) {
         survey_log(&copies, log, &first_forms);
-        find_last_tries(facts, log);
         most += log->source->occurrences.count;
     }
     vec_reserve(&facts->entries, most);
     for (struct log *log = logs; log < end; log++) {
+        find_last_tries(facts, &copies, log);
         add_entries(facts, &copies, log);
         pass_observations(facts, &copies, log, false);
         if (has_own_figures(log->source))
@@ -337,6 +347,7 @@ void entries_gather(struct facts *facts)
     map_release(&first_forms);
     map_release(&copies.superseded);
     map_release(&copies.whole);
+    map_release(&copies.tried_last);
     map_release(&copies.best_observations);
     map_release(&copies.problem_forms);
 }

@@ -63,6 +63,7 @@ static void add_tests(struct decoder *decoder, const struct json *list, struct s
         test->form = (int)decode_index(decoder, json_member(object, "form"), INT16_MAX);
         test->job = (int)MIN(decode_count(decoder, json_member(object, "job")), INT32_MAX);
         decode_try_evidence(decoder, object, test);
+        test->is_earlier_try = decode_flag(json_member(object, "earlier_try"));
         test->is_expected = decode_flag(json_member(object, "expected"));
         test->is_program = decode_flag(json_member(object, "program_alone"));
         test->command = decode_command(decoder, object);

@@ -222,6 +222,7 @@ static void put_test(struct json_writer *json, const struct test_try *test)
     json_put_some_whole(json, "process", test->process ? test->process->number : 0);
     json_put_whole(json, "form", test->form);
     json_put_some_whole(json, "job", test->job);
+    json_put_some_flag(json, "earlier_try", test->is_earlier_try);
     encode_try_evidence(json, test);
     json_put_some_flag(json, "expected", test->is_expected);
     json_put_some_flag(json, "program_alone", test->is_program);

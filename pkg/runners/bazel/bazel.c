@@ -161,6 +161,15 @@ static bool read_output(struct bazel_state *state, const struct line *line, stru
     return true;
 }
 
+/* Before Bazel tries again, it moves the logs to "test_attempts/attempt_1.log" and ".xml". */
+static bool is_set_aside(const struct source *out)
+{
+    str path = str_of(out->name);
+
+    return str_cut_last(path, S("_attempts/attempt_"), NULL, &path) &&
+           pattern_take(&path, "%d.", NULL) && !str_contains(path, S("/"));
+}
+
 /* The XML is read by lines, since Bazel prints it so, with the log as it is. */
 static void read_log_start(struct bazel_state *state, const struct line *line, struct source *out)
 {
@@ -169,6 +178,7 @@ static void read_log_start(struct bazel_state *state, const struct line *line, s
     str_take(&text, S("<![CDATA["));
     if (pattern_take(&text, "Executing tests from %w%$", &target) && is_target(target)) {
         begin_test(state, target, state->in_xml ? FORM_RECORDS : FORM_TEXT_LOG, line, out);
+        state->test->is_earlier_try = is_set_aside(out);
         if (state->in_xml)
             process_end_by_status(state->test, state->xml_status);
         state->xml_status = 0;
