@@ -350,3 +350,12 @@ def test_a_long_value_hides_nothing_after_it(memgate, form):
 @pytest.mark.parametrize("name, status", [("testlog.txt", 3), ("testlog-valgrind.txt", 3), ("testlogger.txt", 0)])
 def test_an_empty_log_of_meson_proves_nothing(memgate, name, status):
     assert memgate.check(memgate.write(name, "")).status == status
+
+
+def test_half_a_name_before_ctests_cut_is_no_case(memgate):
+    output = (f"{BANNER}[ RUN      ] Cart.Adds\n[       OK ] Cart.Adds (0 ms)\n[ RUN      ] Cart.Dr...\n"
+              "The rest of the test output was removed since it exceeds the threshold of 1024 bytes.\n")
+    log = fixture("runners/stored/ctest.junit.xml").replace(b"<system-out>", b"<system-out>" + output.encode(), 1)
+    result = memgate.check_text(log)
+    assert sorted(result.subjects) == ["Cart.Adds", "parse", "store"]
+    assert memgate.merge("out/results.json", "--format", "json").subjects == result.subjects

@@ -10,7 +10,7 @@ enum { FORM_ORIGINAL = INT16_MAX + 1 };
 
 struct copies {
     struct map superseded;
-    struct map whole; /* By whole_key: the test has a copy with its whole output. */
+    struct map whole;      /* By whole_key: the test has a copy with its whole output. */
     struct map tried_last; /* The tests of which a log has more than an earlier try. */
     struct map best_observations, problem_forms;
     bool has_retries;

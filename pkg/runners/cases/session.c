@@ -117,28 +117,27 @@ struct test_try *session_open_case(const struct sessions *sessions, const struct
     return test && test->how_it_ended == unended ? test : NULL;
 }
 
-void session_end_case(struct session *session, struct test_try *test, enum end end,
-                      const struct line *line, struct source *out)
+static void set_case_end(struct session *session, struct test_try *test, enum end end)
 {
     test->end = end;
     test->how_it_ended = NULL;
-    session->has_failure |= end != END_PASSED && end != END_SKIPPED;
+    session->has_failure |= end >= END_FAILED;
+}
+
+void session_end_case(struct session *session, struct test_try *test, enum end end,
+                      const struct line *line, struct source *out)
+{
+    set_case_end(session, test, end);
     if (session->entered == test)
         session_enter(session, NULL, line->number + 1, out);
 }
 
 void session_end_entered(struct session *session, const struct line *line, struct source *out)
 {
-    struct test_try *test = session->entered;
-    enum end end = session->likely_end;
-
+    if (session->entered)
+        set_case_end(session, session->entered, session->likely_end);
     session->likely_end = END_UNSEEN;
-    if (!test)
-        return;
     session_enter(session, NULL, line->number, out);
-    test->end = end;
-    test->how_it_ended = NULL;
-    session->has_failure |= end == END_FAILED;
 }
 
 /* Whether the log shows that the program stopped early, and is not just a part or a quotation. */
@@ -188,6 +187,9 @@ static void settle_case(struct test_try *test, const struct session *session,
         test->output = OUTPUT_ABSENT;
     if (test->how_it_ended != unended)
         return;
+    /* The cut may be within its name. */
+    if (process->output == OUTPUT_CUT)
+        test->name = test->function = test->rerun = NULL;
     if (was_cut_short(session) && !breaks_off_in(session, out))
         test->end =
             process->end == END_TIMED_OUT || process->end == END_SKIPPED ? process->end : END_DIED;
