@@ -1,3 +1,5 @@
+#include "run.h"
+
 #include "output.h"
 #include "record/record.h"
 #include "terminal.h"
@@ -5,18 +7,38 @@
 
 #define DEFAULT_FOLDER "memgate-logs"
 
+static struct record_request request_of(const struct options *options)
+{
+    const struct arguments *command = &options->command_words,
+                           *programs = &options->values[OPTION_PROGRAMS];
+
+    return (struct record_request){command->list.items,
+                                   command->list.count,
+                                   programs->list.items,
+                                   programs->list.count,
+                                   options->operands.list.items[0],
+                                   !options_value(options, OPTION_NO_CHECKER)};
+}
+
+const char *run_command_line(const struct options *options, struct arena *arena)
+{
+    struct record_request request = request_of(options);
+    struct buf line = {0};
+
+    record_add_invocation(&line, &request);
+    for (size_t i = 0; i < request.word_count; i++)
+        text_add_shell_word(&line, request.command[i]);
+
+    const char *kept = text_clean(arena, buf_str(&line));
+    buf_release(&line);
+    return kept;
+}
+
 /* The policy and the baseline are read by now, so a mistake in them costs no run of the tests. */
 static bool record_and_scan(const struct options *options, const struct policy *policy,
                             struct run *run, struct error *err)
 {
-    const struct arguments *command = &options->command_words,
-                           *programs = &options->values[OPTION_PROGRAMS];
-    struct record_request request = {command->list.items,
-                                     command->list.count,
-                                     programs->list.items,
-                                     programs->list.count,
-                                     options->operands.list.items[0],
-                                     !options_value(options, OPTION_NO_CHECKER)};
+    struct record_request request = request_of(options);
 
     return record_command(&request, err) && setup_scan(options, policy, run, err);
 }

@@ -12,6 +12,7 @@
 #include "report/formats/console.h"
 #include "report/formats/github.h"
 #include "report/summary/summary.h"
+#include "run.h"
 #include "terminal.h"
 #include "terms.h"
 
@@ -124,6 +125,8 @@ static void announce(struct gate_call *call)
     struct buf text = {0};
     struct error ignored;
 
+    if (call->options->command == COMMAND_RUN)
+        call->summary.command_line = run_command_line(call->options, arena);
     if (!options_value(call->options, OPTION_QUIET)) {
         console_add_summary(&text, &call->summary, terminal_has_colour());
         buf_printf(&text, "Reports: %s\n", text_clean(arena, str_of(call->folder.path)));

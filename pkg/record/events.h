@@ -7,6 +7,7 @@
 #define MEMGATE_RECORD_EVENTS_H
 
 #include <stdint.h>
+#include <sys/resource.h>
 
 /* The launcher sets these variables. */
 #define VARIABLE_PREFIX "MEMGATE_RUN_"
@@ -41,11 +42,11 @@ enum event_kind {
     EVENT_START,  /* parent, path, enum watch, key of arguments, name of reports, is death test */
     EVENT_RUNNER, /* enum runner, build folder, and to the end: option, value */
     EVENT_FORKED_AT, /* modules, stack */
-    EVENT_BAD_FREE,  /* modules, is double, stack, stack of the allocation */
+    EVENT_BAD_FREE,  /* modules, enum bad_free, stack, stack of the allocation */
     EVENT_HEAP, /* modules, peak, allocations, bytes, and to the end: struct site_figures, stack */
     EVENT_CHECKED, /* whether the leak check was on */
     EVENT_EXIT,    /* whether by _exit, resident peak */
-    EVENT_REAPED,  /* the status that `wait` gave */
+    EVENT_REAPED,  /* the status that `wait` gave, resident peak or 0 */
     EVENT_KIND_COUNT
 };
 
@@ -72,6 +73,8 @@ enum watch {
 
 enum runner { RUNNER_NONE, RUNNER_CTEST, RUNNER_MESON, RUNNER_AUTOMAKE, RUNNER_COUNT };
 
+enum bad_free { FREE_INVALID, FREE_DOUBLE, FREE_OVERRUN, FREE_COUNT };
+
 struct leaked {
     uint64_t bytes, blocks;
 };
@@ -80,6 +83,14 @@ struct site_figures {
     uint64_t peak_bytes;
     struct leaked direct, indirect;
 };
+
+/* `wait` gives a child its parent's resident peak until it has a higher one of its own. */
+static inline uint64_t own_resident_peak(const struct rusage *child, uint64_t parent_bytes)
+{
+    uint64_t bytes = (uint64_t)child->ru_maxrss * 1024;
+
+    return bytes > parent_bytes ? bytes : 0;
+}
 
 /* Arguments and variables may be secret, so only such keys of them leave a process. */
 static inline uint64_t event_key(uint64_t key, const char *text)

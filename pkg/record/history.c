@@ -137,11 +137,21 @@ static struct program *sender(struct reading *reading, int pid)
     return program;
 }
 
-static void take_status(struct program *program, int status)
+static void take_status(struct program *program, int status, uint64_t resident_peak_bytes)
 {
+    /* A program without the recorder, such as a static one, cannot tell its own. */
+    if (awaits_start(program))
+        program->resident_peak_bytes = resident_peak_bytes;
     for (int pid = program ? program->pid : 0; program && program->pid == pid;
          program = program->parent)
         program->status = status;
+}
+
+static void take_reaped(struct program *program, str fields)
+{
+    int status = (int)field_number(&fields);
+
+    take_status(program, status, field_number(&fields));
 }
 
 static void take_fact(struct program *program, enum event_kind kind, str fields)
@@ -174,7 +184,7 @@ static void take_event(struct reading *reading, struct event event)
     else if (event.head.kind == EVENT_START)
         take_start(reading, pid, event.fields);
     else if (event.head.kind == EVENT_REAPED)
-        take_status(latest(reading, (uint64_t)pid), (int)field_number(&event.fields));
+        take_reaped(latest(reading, (uint64_t)pid), event.fields);
     else if ((program = sender(reading, pid)))
         take_fact(program, (enum event_kind)event.head.kind, event.fields);
 }
@@ -246,7 +256,7 @@ static void take_report_files(struct history *history, const struct workspace *w
     free(folder);
 }
 
-bool history_read(struct history *history, const struct workspace *workspace, int pid, int status,
+bool history_read(struct history *history, const struct workspace *workspace, struct launched first,
                   struct error *err)
 {
     char *path = alloc_format("%s/" EVENTS_FILE, workspace->folder);
@@ -254,16 +264,42 @@ bool history_read(struct history *history, const struct workspace *workspace, in
     struct reading reading = {history};
 
     take_events(&reading);
-    take_status(latest(&reading, (uint64_t)pid), status);
+    take_status(latest(&reading, (uint64_t)first.pid), first.status, first.resident_peak_bytes);
     take_report_files(history, workspace);
     /* The first program is the launcher's starter. */
     for (size_t i = 1; i < history->programs.count && !history->command; i++) {
-        if (history->programs.items[i]->pid == pid && *history->programs.items[i]->path)
+        if (history->programs.items[i]->pid == first.pid && *history->programs.items[i]->path)
             history->command = history->programs.items[i];
     }
     map_release(&reading.by_pid);
     free(path);
     return ok;
+}
+
+void history_read_output(struct history *history, const char *path)
+{
+    struct map by_pid = {0};
+    struct buf output = {0};
+    struct error ignored;
+    int64_t pid;
+
+    for (size_t i = 0; i < history->programs.count; i++) {
+        if (history->programs.items[i]->watch == WATCH_VALGRIND)
+            map_put(&by_pid, (uint64_t)history->programs.items[i]->pid, i);
+    }
+    if (by_pid.count)
+        workspace_read(&output, path, &ignored);
+    for (str rest = buf_str(&output); rest.len;) {
+        str line = str_take_field(&rest, '\n');
+        size_t index = pattern_find(&line, "==%d== HEAP SUMMARY:", &pid)
+                           ? map_get(&by_pid, (uint64_t)pid)
+                           : MAP_ABSENT;
+
+        if (index != MAP_ABSENT)
+            history->programs.items[index]->leak_check = CHECK_BY_VALGRIND;
+    }
+    buf_release(&output);
+    map_release(&by_pid);
 }
 
 void history_release(struct history *history)

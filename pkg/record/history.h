@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "record/events.h"
+#include "record/launch.h"
 #include "record/workspace.h"
 
 enum { STATUS_UNSEEN = -1 };
@@ -15,7 +16,7 @@ enum exit_way {
     EXIT_REPLACED, /* By exec. */
 };
 
-enum check_result { CHECK_UNSEEN, CHECK_OFF, CHECK_DONE };
+enum check_result { CHECK_UNSEEN, CHECK_OFF, CHECK_DONE, CHECK_BY_VALGRIND };
 
 /* A process, from its fork or exec to its next exec or its end. Slices hold fields of events. */
 struct program {
@@ -56,9 +57,10 @@ struct history {
     bool is_damaged;
 };
 
-/* `pid` and `status` are those of the first process. */
-bool history_read(struct history *history, const struct workspace *workspace, int pid, int status,
+bool history_read(struct history *history, const struct workspace *workspace, struct launched first,
                   struct error *err);
+/* Finds the programs whose Valgrind has reported in the command's output. */
+void history_read_output(struct history *history, const char *path);
 void history_release(struct history *history);
 
 /* Each gives 0 or "" past the end. */

@@ -12,8 +12,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/pattern.h"
 #include "base/sink.h"
 #include "record/events.h"
+#include "record/workspace.h"
 
 /* The command starts from this program, so that the recorder sees it start like any other. */
 #define STARTER "/usr/bin/env"
@@ -109,6 +111,30 @@ static void drain(struct launch *launch, struct stream *stream)
     end_stream(launch, stream);
 }
 
+static uint64_t resident_peak_of_memgate(void)
+{
+    struct buf status = {0};
+    struct error ignored;
+    int64_t kibibytes = INT32_MAX;
+
+    workspace_read(&status, "/proc/self/status", &ignored);
+
+    str text = buf_str(&status);
+    if (str_cut(text, S("VmHWM:"), NULL, &text))
+        pattern_take(&text, " %d", &kibibytes);
+    buf_release(&status);
+    return (uint64_t)kibibytes * 1024;
+}
+
+static bool reap(struct launched *command)
+{
+    struct rusage usage = {0};
+    bool has_ended = wait4(command->pid, &command->status, WNOHANG, &usage) != 0;
+
+    command->resident_peak_bytes = own_resident_peak(&usage, resident_peak_of_memgate());
+    return has_ended;
+}
+
 /* Returns whether the command has ended. */
 static bool take_signal(struct launch *launch)
 {
@@ -117,7 +143,7 @@ static bool take_signal(struct launch *launch)
     if (read(launch->signals, &signal, sizeof signal) != sizeof signal)
         return false;
     if (signal.ssi_signo == SIGCHLD)
-        return waitpid(launch->result->pid, &launch->result->status, WNOHANG) != 0;
+        return reap(launch->result);
     /* The terminal sends its signals to the command too. */
     if (signal.ssi_code != SI_KERNEL && signal.ssi_signo != SIGPIPE)
         kill(launch->result->pid, (int)signal.ssi_signo);

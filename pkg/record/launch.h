@@ -7,7 +7,8 @@
 
 struct launched {
     int pid;
-    int status; /* As `wait` gives it. */
+    int status;                   /* As `wait` gives it. */
+    uint64_t resident_peak_bytes; /* Or 0. */
 };
 
 /* Returns when the command has ended. Meanwhile it passes on signals, and passes on and keeps

@@ -46,10 +46,10 @@ static bool check_folder(const char *folder, const char *record, struct error *e
 
 static bool write_processes(struct sink *record, const struct record_request *request,
                             const struct workspace *workspace, struct launched launched,
-                            struct error *err)
+                            const char *output_path, struct error *err)
 {
     struct history history = {0};
-    bool ok = history_read(&history, workspace, launched.pid, launched.status, err);
+    bool ok = history_read(&history, workspace, launched, err);
 
     if (ok && !history.programs.count)
         ok = error_set(err,
@@ -59,6 +59,7 @@ static bool write_processes(struct sink *record, const struct record_request *re
     if (ok && !history.command)
         ok = error_set(err, "cannot start %s", request->command[0]);
     if (ok) {
+        history_read_output(&history, output_path);
         tests_name(&history, workspace, request);
         write_record(record, &history, request->has_checker, launched.status);
     }
@@ -85,7 +86,7 @@ bool record_command(const struct record_request *request, struct error *err)
                            : file_write_all(record.fd, S(RECORD_OPENING "1\n"), err);
         ok = ok && workspace_create(&workspace, request, err) &&
              launch_command(&launched, request, workspace.environment.items, output_path, err) &&
-             write_processes(&record, request, &workspace, launched, err);
+             write_processes(&record, request, &workspace, launched, output_path, err);
         ok = sink_close(&record, ok ? err : &later) && ok;
         workspace_destroy(&workspace);
     }

@@ -5,6 +5,7 @@
 #ifndef MEMGATE_RECORD_RECORD_H
 #define MEMGATE_RECORD_RECORD_H
 
+#include "base/buf.h"
 #include "base/error.h"
 
 struct record_request {
@@ -16,6 +17,8 @@ struct record_request {
     bool has_checker;
 };
 
+/* Adds "memgate run OPTIONS --", with the options that decide what is recorded. */
+void record_add_invocation(struct buf *out, const struct record_request *request);
 /* Fails if the command cannot be started or the record cannot be written, not if the command fails.
  */
 bool record_command(const struct record_request *request, struct error *err);

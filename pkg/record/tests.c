@@ -37,6 +37,14 @@ static void add_option(struct buf *out, const char *option, const char *value)
     text_add_shell_word(out, value);
 }
 
+void record_add_invocation(struct buf *out, const struct record_request *request)
+{
+    buf_add(out, request->has_checker ? S("memgate run") : S("memgate run --no-checker"));
+    for (size_t i = 0; i < request->program_count; i++)
+        add_option(out, "--programs", request->programs[i]);
+    buf_add(out, S(" --"));
+}
+
 /* Nothing is needed for the root itself. */
 static void add_folder(struct buf *out, const char *option, const char *folder, const char *root)
 {
@@ -75,10 +83,7 @@ static const char *rerun_of(const struct naming *naming, const struct program *r
     const char *root = naming->workspace->root;
     struct buf line = {0};
 
-    buf_add(&line, naming->request->has_checker ? S("memgate run") : S("memgate run --no-checker"));
-    for (size_t i = 0; i < naming->request->program_count; i++)
-        add_option(&line, "--programs", naming->request->programs[i]);
-    buf_add(&line, S(" --"));
+    record_add_invocation(&line, naming->request);
     if (runner->runner == RUNNER_CTEST) {
         add_ctest_rerun(&line, runner, name, root);
     } else if (runner->runner == RUNNER_MESON) {

@@ -166,6 +166,8 @@ static const char *checker_of(const struct program *program, bool has_checker)
 {
     if (!has_checker || !program_is_chosen(program))
         return "";
+    if (program->leak_check == CHECK_BY_VALGRIND)
+        return "Valgrind";
     if (program->watch == WATCH_LOADED)
         return "loaded";
     return program->watch == WATCH_ASAN || program->watch == WATCH_NO_LEAK_CHECK ||
@@ -186,7 +188,8 @@ static void write_program(struct writer *writer, const struct program *program)
 {
     static const enum leak_check_state states[] = {[CHECK_UNSEEN] = LEAK_CHECK_UNSEEN,
                                                    [CHECK_OFF] = LEAK_CHECK_OFF,
-                                                   [CHECK_DONE] = LEAK_CHECK_SEEN};
+                                                   [CHECK_DONE] = LEAK_CHECK_SEEN,
+                                                   [CHECK_BY_VALGRIND] = LEAK_CHECK_SEEN};
     const char *checker = checker_of(program, writer->has_checker);
     /* A sanitizer that is linked statically checks by itself. */
     bool has_own_check = program->watch == WATCH_OWN_ALLOCATOR &&
@@ -216,8 +219,11 @@ static void write_program(struct writer *writer, const struct program *program)
 
 static void write_bad_free(struct writer *writer, str fields)
 {
+    static const char *const names[FREE_COUNT] = {
+        [FREE_INVALID] = "invalid", [FREE_DOUBLE] = "double", [FREE_OVERRUN] = "overrun"};
+
     frames_take_modules(&writer->table, &fields);
-    buf_add(&writer->line, field_number(&fields) ? S("bad free\tdouble") : S("bad free\tinvalid"));
+    buf_printf(&writer->line, "bad free\t%s", names[field_number(&fields) % FREE_COUNT]);
     add_stack(writer, &fields);
     add_stack(writer, &fields);
     end_line(writer);

@@ -7,7 +7,7 @@ import tarfile
 
 import pytest
 
-from harness import BINARY, environment
+from harness import BINARY, SANITIZED, environment
 from recorded_programs import faults, functions, notes, place, record
 
 
@@ -51,7 +51,8 @@ def test_no_stale_pointer_hides_a_leak(memgate):
 
 
 @pytest.mark.parametrize("act, title", [("double_free", "Double free in double_free"),
-                                        ("invalid_free", "Invalid free in invalid_free")])
+                                        ("invalid_free", "Invalid free in invalid_free"),
+                                        ("overrun", "Write past a block allocated in make")])
 def test_a_bad_free_ends_the_program_as_glibc_would(memgate, acts, act, title):
     outcome = record(memgate, acts, act)
     assert (outcome.status, outcome.titles) == (1, [title])
@@ -71,9 +72,9 @@ def test_the_peak_is_exact_and_names_its_holder(memgate, acts):
     assert after.status == 1 and "build_index" in after.stdout
 
 
-@pytest.mark.parametrize("act", ["odd_requests", "fork_amid_threads"])
+@pytest.mark.parametrize("act", ["odd_requests", "fork_amid_threads", "grow_and_shrink", "perturbed"])
 def test_a_sound_program_passes(memgate, acts, act):
-    outcome = record(memgate, acts, act)
+    outcome = record(memgate, acts, act, env={"MALLOC_PERTURB_": "1"})
     assert (outcome.status, outcome.titles) == (0, []) and "not checked" not in notes(outcome)
 
 
@@ -120,7 +121,9 @@ def test_the_command_keeps_its_input_arguments_and_environment(memgate, acts):
 
 
 def test_no_argument_or_variable_is_stored(memgate, acts):
-    memgate.run("run", "--", acts, "leak", "--token=hunter2", env={"TOKEN": "hunter2"})
+    variables = {"TOKEN": "hunter2", "GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": "memgate-report/step.md"}
+    outcome = memgate.run("run", "--", acts, "leak", "--token=hunter2 x", env=variables)
+    assert "memgate run -- ./acts leak '--token=hunter2 x'" in outcome.stdout
     stored = [path for folder in ("memgate-logs", "memgate-report") for path in (memgate.folder / folder).iterdir()]
     assert len(stored) > 5 and not [path for path in stored if b"hunter2" in path.read_bytes()]
 
@@ -160,6 +163,11 @@ def test_a_program_that_cannot_be_checked_is_named_and_proves_nothing(memgate, f
     assert outcome.status == 3 and reason in notes(outcome) and "no program was checked" in outcome.stdout
 
 
+def test_a_program_under_valgrind_is_left_to_that(memgate, acts):
+    outcome = record(memgate, "valgrind", "--leak-check=full", acts, "leak", options=["--accept"])
+    assert (outcome.status, outcome.problems) == (0, []) and outcome.has({"valgrind.definitely_lost_bytes": 30})
+
+
 def test_a_spawned_program_that_loses_its_check_is_missing(memgate, acts):
     command = (acts, "spawn", place(memgate, name="helper"))
     assert record(memgate, *command, out="old").status == 0
@@ -191,6 +199,14 @@ def test_without_a_checker_any_program_has_its_own_resident_peak(memgate, acts):
     assert child.status == 0 and child.metrics["profile.peak_rss_bytes"] < 20e6
     whole = record(memgate, "python3", "-c", "held = b'x' * 100_000_000", options=["--no-checker"])
     assert whole.status == 0 and whole.metrics["profile.peak_rss_bytes"] > 100e6
+
+
+@pytest.mark.skipif(SANITIZED, reason="memgate's own resident peak is higher")
+def test_without_a_checker_a_static_program_has_its_resident_peak(memgate):
+    static = place(memgate, "acts.c", "-static")
+    for command in ([static, "big_peak"], ["sh", "-c", f"{static} big_peak; true"]):
+        outcome = record(memgate, *command, options=["--no-checker"], env={"MALLOC_PERTURB_": "1"})
+        assert outcome.status == 0 and outcome.metrics["profile.peak_rss_bytes"] > 30e6
 
 
 def test_a_command_that_fails_accepts_nothing(memgate, acts):

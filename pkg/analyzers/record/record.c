@@ -169,6 +169,11 @@ static void read_program(struct state *state, str fields)
     str checker = take_text(&fields);
 
     end_program(state);
+    /* Its own report, in the command's output, tells the rest. */
+    if (str_eq(checker, S("Valgrind"))) {
+        state->checked++;
+        return;
+    }
 
     struct observation *program = state->program = source_observe(
         state->out, checker.len ? &record_analyzer.tool : &profile_analyzer.tool, state->line);
@@ -246,14 +251,20 @@ static void read_peak(struct state *state, str fields)
 
 static void read_bad_free(struct state *state, str fields)
 {
-    static const char *const titles[] = {"Happened at", "Allocated at"};
-    str what = str_eq(take_text(&fields), S("double")) ? S("Double free") : S("Invalid free");
+    enum { INVALID, DOUBLE, OVERRUN, FAULTS };
+    static const char *const names[FAULTS] = {"invalid", "double", "overrun"};
+    static const char *const whats[FAULTS] = {"Invalid free", "Double free",
+                                              "Write past a block allocated"};
+    int fault = take_choice(&fields, names, FAULTS);
+    str what = str_of(whats[fault]), freed = take_text(&fields), allocated = take_text(&fields);
     struct record record = {state->line};
 
-    for (size_t i = 0; i < COUNT_OF(titles); i++) {
-        str stack = take_text(&fields);
+    /* An overrun only shows at the free, so the allocation is nearer to its cause. */
+    for (int i = 0; i < 2; i++) {
+        bool is_allocation = i != (fault == OVERRUN);
+        str stack = is_allocation ? allocated : freed;
 
-        record_open_stack(&record, titles[i]);
+        record_open_stack(&record, is_allocation ? "Allocated at" : i ? "Freed at" : "Happened at");
         for (const struct known_frame *frame; (frame = take_frame(state, &stack));)
             record_add_frame(&record, 0, frame->function, frame->file, frame->line, frame->module);
     }

@@ -13,15 +13,40 @@
 static struct {
     void *(*malloc)(size_t size);
     void *(*calloc)(size_t count, size_t size);
-    void *(*realloc)(void *block, size_t size);
     void *(*memalign)(size_t alignment, size_t size);
     void (*free)(void *block);
+    size_t (*size_of)(void *block);
     void (*ignore)(const void *block);
 } runtime;
 
+/* Far faster than those of strings.c. */
+static struct {
+    __typeof__(memset) *memset;
+    __typeof__(memcpy) *memcpy;
+} libc;
+
 static struct extent loader;
+/* glibc fills new and freed blocks by $MALLOC_PERTURB_, which Meson sets for each test. */
+static int perturbation;
 
 enum request { PLAIN, ZEROED, ALIGNED };
+
+/*
+ * A block has the room that glibc would give it, and then a guard where glibc has the next block's
+ * size. So a small overrun stays as harmless, and a larger one as fatal, as it is without memgate.
+ */
+enum { GUARD_BYTES = 8 };
+#define GUARD 0x8d656d67617465d1
+
+static inline size_t room_for(size_t size)
+{
+    return size <= 24 ? 24 : size > PTRDIFF_MAX ? PTRDIFF_MAX : (size + 7) / 16 * 16 + 8;
+}
+
+static inline uint64_t *guard_of(void *block, size_t size)
+{
+    return (uint64_t *)((char *)block + room_for(size));
+}
 
 /* liblsan takes what the loader allocates for reachable, but it sees only us as the caller. */
 static inline void *keep_if_loaders(void *block, struct caller caller)
@@ -31,54 +56,95 @@ static inline void *keep_if_loaders(void *block, struct caller caller)
     return block;
 }
 
+static inline void add_block(void *block, size_t size, struct stack *stack)
+{
+    *guard_of(block, size) = GUARD;
+    heap_add(block, size, stack);
+}
+
 __attribute__((always_inline)) static inline void *allocate(enum request request, size_t alignment,
                                                             size_t size, struct caller caller)
 {
+    size_t whole = room_for(size) + GUARD_BYTES;
     struct stack stack;
 
     stack_take(&stack, caller);
 
     bool lock = lock_take();
-    void *block = request == PLAIN    ? runtime.malloc(size)
-                  : request == ZEROED ? runtime.calloc(1, size)
-                                      : runtime.memalign(alignment, size);
+    void *block = request == PLAIN    ? runtime.malloc(whole)
+                  : request == ZEROED ? runtime.calloc(1, whole)
+                                      : runtime.memalign(alignment, whole);
     if (block)
-        heap_add(block, size, &stack);
+        add_block(block, size, &stack);
     lock_release(lock);
+    if (block && perturbation && request != ZEROED)
+        libc.memset(block, ~perturbation, size);
     return keep_if_loaders(block, caller);
 }
 
-__attribute__((noinline, noreturn)) static void refuse_free(void *block, struct caller caller)
+__attribute__((noinline, noreturn)) static void refuse_free(void *block, bool is_overrun,
+                                                            struct caller caller)
 {
+    static const char *const messages[FREE_COUNT] = {
+        [FREE_INVALID] = "memgate: free of an invalid pointer\n",
+        [FREE_DOUBLE] = "memgate: double free\n",
+        [FREE_OVERRUN] = "memgate: a block was written past its end\n"};
     struct stack stack;
 
     stack_take(&stack, caller);
 
     bool lock = lock_take();
-    const char *message = heap_send_bad_free(block, &stack)
-                              ? "memgate: double free\n"
-                              : "memgate: free of an invalid pointer\n";
+    const char *message = messages[heap_send_bad_free(block, is_overrun, &stack)];
     lock_release(lock);
     syscall(SYS_write, STDERR_FILENO, message, strlen(message));
     abort();
 }
 
-__attribute__((always_inline)) static inline void release(void *block, struct caller caller)
+/* Returns the block's size. `lock` is what lock_take gave. */
+static inline size_t remove_or_refuse(void *block, bool lock, struct caller caller)
 {
     size_t size;
-    bool lock = lock_take(), is_live = heap_remove(block, &size);
+    bool is_live = heap_remove(block, &size);
 
-    if (is_live)
-        runtime.free(block);
+    if (!is_live || *guard_of(block, size) != GUARD) {
+        lock_release(lock);
+        refuse_free(block, is_live, caller);
+    }
+    return size;
+}
+
+__attribute__((always_inline)) static inline void release(void *block, struct caller caller)
+{
+    bool lock = lock_take();
+    size_t size = remove_or_refuse(block, lock, caller);
+
+    if (perturbation)
+        libc.memset(block, perturbation, size);
+    runtime.free(block);
     lock_release(lock);
-    if (!is_live)
-        refuse_free(block, caller);
+}
+
+/* glibc grows a block in place where it can. liblsan copies it each time, so it is given more. */
+static void *move(void *old, size_t old_size, size_t size)
+{
+    size_t whole = room_for(size) + GUARD_BYTES, held = runtime.size_of(old);
+
+    if (whole <= held && whole >= held / 2)
+        return old;
+
+    bool grows = whole > held && whole / 2 < held;
+    void *block = grows ? runtime.malloc(whole + whole / 4) : NULL;
+    block = block ? block : runtime.malloc(whole);
+    if (block) {
+        libc.memcpy(block, old, room_for(old_size < size ? old_size : size));
+        runtime.free(old);
+    }
+    return block;
 }
 
 static void *resize(void *old, size_t size, struct caller caller)
 {
     struct stack stack;
-    size_t old_size;
 
     if (!old)
         return allocate(PLAIN, 0, size, caller);
@@ -89,20 +155,13 @@ static void *resize(void *old, size_t size, struct caller caller)
     stack_take(&stack, caller);
 
     bool lock = lock_take();
-    if (!heap_remove(old, &old_size)) {
-        lock_release(lock);
-        refuse_free(old, caller);
-    }
-
-    /* liblsan frees the old block even when it refuses the size. */
-    enum { LARGEST_SURE_BYTES = 1 << 30 };
-    void *block = size > LARGEST_SURE_BYTES ? runtime.malloc(size) : runtime.realloc(old, size);
-    if (block && size > LARGEST_SURE_BYTES) {
-        memcpy(block, old, old_size < size ? old_size : size);
-        runtime.free(old);
-    }
+    size_t old_size = remove_or_refuse(old, lock, caller);
+    void *block = move(old, old_size, size);
+    /* A pointer in the part that is given up would hide a leak. */
+    if (block == old && size < old_size)
+        libc.memset((char *)block + size, 0, old_size - size);
     if (block)
-        heap_add(block, size, &stack);
+        add_block(block, size, &stack);
     else
         heap_restore(old);
     lock_release(lock);
@@ -184,6 +243,24 @@ EXPORTED void *pvalloc(size_t size)
     return allocate_aligned(page, product(size / page + (size % page != 0), page), CALLER());
 }
 
+EXPORTED size_t malloc_usable_size(void *ptr)
+{
+    bool lock = lock_take();
+    size_t size = heap_size_of(ptr);
+
+    lock_release(lock);
+    return size ? room_for(size) : 0;
+}
+
+static int decimal(const char *text)
+{
+    int number = 0;
+
+    for (; text && *text >= '0' && *text <= '9'; text++)
+        number = (number * 10 + *text - '0') % 256;
+    return number;
+}
+
 __attribute__((constructor)) static void start(int count, char **arguments, char **environment)
 {
     void (*start_runtime)(void);
@@ -193,8 +270,11 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
     checker_prepare_heap();
     FIND_NEXT(runtime.malloc, "malloc");
     FIND_NEXT(runtime.calloc, "calloc");
-    FIND_NEXT(runtime.realloc, "realloc");
+    FIND_NEXT(libc.memset, "memset");
+    FIND_NEXT(libc.memcpy, "memcpy");
     FIND_NEXT(runtime.memalign, "memalign");
+    FIND_NEXT(runtime.size_of, "malloc_usable_size");
+    perturbation = decimal(variable_value(environment, "MALLOC_PERTURB_"));
     FIND_NEXT(runtime.free, "free");
     FIND_NEXT(runtime.ignore, "__lsan_ignore_object");
     /* It would start at the first malloc, and crash in a program that calls `signal` first. */

@@ -53,14 +53,13 @@ void checker_prepare_heap(void)
         abort();
 }
 
-static uint64_t take_number(const char **text, unsigned base)
+static uint64_t take_hex(const char **text)
 {
     static const char digits[] = "0123456789abcdef";
     uint64_t number = 0;
 
-    for (const char *digit; **text && (digit = strchr(digits, **text)) && digit < digits + base;
-         ++*text)
-        number = number * base + (uint64_t)(digit - digits);
+    for (const char *digit; **text && (digit = strchr(digits, **text)); ++*text)
+        number = number * 16 + (uint64_t)(digit - digits);
     return number;
 }
 
@@ -82,10 +81,10 @@ static bool note_leaks(const char *line)
             return has_any;
 
         const char *rest = text_after(line, "0x");
-        uintptr_t block = rest ? take_number(&rest, 16) : 0;
-        if (!block || !(rest = text_after(rest, " (")))
+        uintptr_t block = rest ? take_hex(&rest) : 0;
+        if (!block || !text_after(rest, " ("))
             continue;
-        if (!heap_note_leak(block, take_number(&rest, 10), is_direct))
+        if (!heap_note_leak(block, is_direct))
             return false;
         has_any = true;
     }

@@ -191,25 +191,33 @@ EXPORTED int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_a
     return spawn(pid, file, true, actions, attrp, argv, envp);
 }
 
-static void send_reaped(pid_t pid, int status)
+static void send_reaped(pid_t pid, int status, const struct rusage *usage)
 {
+
     struct bytes event = {0};
 
-    if (pid <= 0 || !(WIFEXITED(status) || WIFSIGNALED(status)))
+    if (!process.folder || pid <= 0 || !(WIFEXITED(status) || WIFSIGNALED(status)))
         return;
     event_begin(&event, EVENT_REAPED, pid);
+
     event_add_number(&event, (uint64_t)status);
+    event_add_number(&event, usage ? own_resident_peak(usage, process_resident_peak()) : 0);
     event_send(&event);
 }
 
 static pid_t reap(pid_t pid, int *status, int options, struct rusage *usage)
 {
-    int unwanted = 0;
+    struct rusage own_usage;
+    int own_status = 0;
 
-    status = status ? status : &unwanted;
+    status = status ? status : &own_status;
+    usage = usage ? usage : &own_usage;
     pid = next.wait4(pid, status, options, usage);
+
+    int saved_errno = errno;
     if (pid > 0)
-        send_reaped(pid, *status);
+        send_reaped(pid, *status, usage);
+    errno = saved_errno;
     return pid;
 }
 
@@ -240,9 +248,9 @@ EXPORTED int waitid(idtype_t idtype, id_t id, siginfo_t *infop, int options)
     if (result || !infop)
         return result;
     if (infop->si_code == CLD_EXITED)
-        send_reaped(infop->si_pid, W_EXITCODE(infop->si_status, 0));
+        send_reaped(infop->si_pid, W_EXITCODE(infop->si_status, 0), NULL);
     else if (infop->si_code == CLD_KILLED || infop->si_code == CLD_DUMPED)
-        send_reaped(infop->si_pid, W_EXITCODE(0, infop->si_status));
+        send_reaped(infop->si_pid, W_EXITCODE(0, infop->si_status), NULL);
     return result;
 }
 

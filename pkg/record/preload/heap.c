@@ -11,7 +11,7 @@ enum { SITE_BITS = 22, MOST_SITES = 1 << SITE_BITS, MOST_FRAMES = 1 << 28 };
 enum block_state { BLOCK_UNUSED, BLOCK_LIVE, BLOCK_FREED };
 
 struct block {
-    __extension__ uint64_t state : 2, site : SITE_BITS, size : 40;
+    __extension__ uint64_t state : 2, is_counted : 1, site : SITE_BITS, size : 39;
 };
 
 /* A stack that has allocated. Number 0 stands for any that is not known. */
@@ -139,9 +139,11 @@ void heap_add(const void *block, size_t size, struct stack *stack)
     entry = entry ? entry : add_region((uintptr_t)block);
     site = site ? site : add_site(stack);
     /* The sanitizers and DHAT both take malloc(0) for one byte. */
-    size = !heap.is_counting ? 0 : size ? size : 1;
-    *entry = (struct block){BLOCK_LIVE, site % MOST_SITES, size & 0xffffffffff};
-    heap.allocations += heap.is_counting;
+    size = size ? size : 1;
+    *entry = (struct block){BLOCK_LIVE, heap.is_counting, site % MOST_SITES, size & 0x7fffffffff};
+    if (!heap.is_counting)
+        return;
+    heap.allocations++;
     heap.allocated_bytes += size;
     add_bytes(&heap.sites[site], size);
 }
@@ -153,9 +155,17 @@ bool heap_remove(const void *block, size_t *size)
     if (!entry || entry->state != BLOCK_LIVE)
         return false;
     *size = entry->size;
-    add_bytes(&heap.sites[entry->site], -*size);
+    if (entry->is_counted)
+        add_bytes(&heap.sites[entry->site], -*size);
     entry->state = BLOCK_FREED;
     return true;
+}
+
+size_t heap_size_of(const void *block)
+{
+    const struct block *entry = entry_of((uintptr_t)block);
+
+    return entry && entry->state == BLOCK_LIVE ? entry->size : 0;
 }
 
 void heap_restore(const void *block)
@@ -165,10 +175,11 @@ void heap_restore(const void *block)
     if (!entry || entry->state != BLOCK_FREED)
         return;
     entry->state = BLOCK_LIVE;
-    add_bytes(&heap.sites[entry->site], entry->size);
+    if (entry->is_counted)
+        add_bytes(&heap.sites[entry->site], entry->size);
 }
 
-bool heap_note_leak(uintptr_t block, uint64_t bytes, bool is_direct)
+bool heap_note_leak(uintptr_t block, bool is_direct)
 {
     const struct block *entry = entry_of(block);
 
@@ -177,7 +188,7 @@ bool heap_note_leak(uintptr_t block, uint64_t bytes, bool is_direct)
 
     struct site_leaks *leaks = &heap.leaks[entry->site];
     struct leaked *leaked = is_direct ? &leaks->direct : &leaks->indirect;
-    leaked->bytes += bytes;
+    leaked->bytes += entry->size;
     leaked->blocks++;
     return true;
 }
@@ -208,18 +219,19 @@ void heap_send(bool with_leaks)
     event_send(&event);
 }
 
-bool heap_send_bad_free(const void *block, struct stack *stack)
+enum bad_free heap_send_bad_free(const void *block, bool is_overrun, struct stack *stack)
 {
     const struct block *entry = entry_of((uintptr_t)block);
-    bool is_double = entry && entry->state == BLOCK_FREED;
+    bool is_known = entry && entry->state != BLOCK_UNUSED;
+    enum bad_free fault = is_overrun ? FREE_OVERRUN : is_known ? FREE_DOUBLE : FREE_INVALID;
     struct bytes event = {0};
 
     event_begin(&event, EVENT_BAD_FREE, getpid());
     event_add_modules(&event);
-    event_add_number(&event, is_double);
+    event_add_number(&event, fault);
     stack_read(stack);
     event_add_stack(&event, stack->places, stack->depth);
-    add_stack_of(&event, &heap.sites[is_double ? entry->site : 0]);
+    add_stack_of(&event, &heap.sites[is_known ? entry->site : 0]);
     event_send(&event);
-    return is_double;
+    return fault;
 }

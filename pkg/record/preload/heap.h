@@ -10,13 +10,14 @@ void heap_start_counting(void);
 void heap_add(const void *block, size_t size, struct stack *stack);
 /* Returns false if the block is not live. Otherwise *size is what it had. */
 bool heap_remove(const void *block, size_t *size);
+/* 0 if the block is not live. */
+size_t heap_size_of(const void *block);
 /* Takes back a heap_remove, after a realloc that failed. */
 void heap_restore(const void *block);
 /* Returns false if the block is not live. */
-bool heap_note_leak(uintptr_t block, uint64_t bytes, bool is_direct);
+bool heap_note_leak(uintptr_t block, bool is_direct);
 
 void heap_send(bool with_leaks);
-/* Returns whether the block was freed before, and not one that was never allocated. */
-bool heap_send_bad_free(const void *block, struct stack *stack);
+enum bad_free heap_send_bad_free(const void *block, bool is_overrun, struct stack *stack);
 
 #endif

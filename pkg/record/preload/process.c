@@ -131,7 +131,7 @@ void process_start(char **arguments, char **environment, enum watch watch, const
 }
 
 /* getrusage would not do: its peak is inherited across exec. */
-static uint64_t resident_peak_bytes(void)
+uint64_t process_resident_peak(void)
 {
     struct bytes status = {0};
     uint64_t kibibytes = 0;
@@ -155,6 +155,6 @@ void process_exit(bool is_abrupt)
     process.has_sent_exit = true;
     event_begin(&event, EVENT_EXIT, own_pid);
     event_add_number(&event, is_abrupt);
-    event_add_number(&event, resident_peak_bytes());
+    event_add_number(&event, process_resident_peak());
     event_send(&event);
 }

@@ -20,6 +20,7 @@ bool process_prepare(char **environment);
 void process_start(char **arguments, char **environment, enum watch watch, const char *reports);
 /* Sends the end, once. */
 void process_exit(bool is_abrupt);
+uint64_t process_resident_peak(void);
 /* Finds the functions that children.c stands in front of. */
 void children_prepare(void);
 

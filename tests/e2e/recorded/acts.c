@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include <alloca.h>
 #include <dlfcn.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -80,6 +81,33 @@ KEEP static void overflow(void)
     lose(5), done++;
 }
 
+KEEP static void overrun(void)
+{
+    memset(make(24), 1, 40 + done);
+    free(held), done++;
+}
+
+static void perturbed(void)
+{
+    CHECK(*(unsigned char *)make(8) == 0xfe);
+    free(held);
+}
+
+/* Each byte of what malloc_usable_size gives may be used, and realloc keeps them. */
+static void grow_and_shrink(void)
+{
+    size_t room = 0;
+
+    for (size_t size = 1; size < 4000000; size += 50) {
+        CHECK((held = realloc(held, size)) &&
+              (!room || ((char *)held)[(room < size ? room : size) - 1] == 7));
+        memset((char *)held + room, 7, malloc_usable_size(held) - room);
+        room = malloc_usable_size(held);
+    }
+    CHECK((held = realloc(held, 10)) && ((char *)held)[9] == 7);
+    free(held);
+}
+
 KEEP static void undefined(void)
 {
     done = INT32_MAX;
@@ -103,7 +131,8 @@ static void peak(void)
 
 static void big_peak(void)
 {
-    free(build_index(30 << 20));
+    memset(build_index(30 << 20), 1, 30 << 20);
+    free(held);
 }
 
 static void fail(void)
@@ -301,6 +330,9 @@ int main(int count, char **arguments)
                 ACT(double_free),
                 ACT(invalid_free),
                 ACT(overflow),
+                ACT(overrun),
+                ACT(perturbed),
+                ACT(grow_and_shrink),
                 ACT(undefined),
                 ACT(peak),
                 ACT(big_peak),
