@@ -111,3 +111,10 @@ def test_a_tap_tests_own_log_tells_its_end(memgate, run):
     assert verdict(memgate.check_text(log, "-b", "accepted.json")) == (0, "fixed", [])
     assert verdict(memgate.check_text(log.replace("1..2", "1..3"), "-b", "accepted.json"))[:2] == (3, "unchecked")
     assert check(memgate, run("cases=crash", "TESTS=cases.tap") / "cases.log").subjects == {"cases.tap": "cut short"}
+
+
+def test_a_tap_test_that_bails_out_has_not_passed(memgate):
+    log = "1..1\nok 1\nPASS: cases.tap 1\n"
+    memgate.check_text(log, out="passed")
+    bailed = f"{log}Bail out! no disk\nERROR: cases.tap - Bail out! no disk\n"
+    assert memgate.check_text(bailed, "-b", "passed/results.json").problems == ["inconclusive"]

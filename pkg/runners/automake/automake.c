@@ -174,11 +174,12 @@ static bool is_tap_case(str text)
 }
 
 /* The driver's words on a test as a whole, which follow no case. */
-static bool is_tap_verdict(str text)
+static bool is_tap_verdict(const struct automake_state *state, str text)
 {
     return pattern_take(&text, "ERROR: %w - ", NULL) &&
            (str_starts(text, S("exited with status ")) || str_eq(text, S("missing test plan")) ||
-            str_starts(text, S("too few tests run ")));
+            str_starts(text, S("too few tests run ")) ||
+            (state->planned_cases && str_starts(text, S("Bail out!"))));
 }
 
 /* Without a word on its exit, a test has come to its end once it has run all that it planned. */
@@ -214,8 +215,8 @@ static void read_tap_log(struct automake_state *state, const struct line *line, 
         state->planned_cases = number;
     }
     if (!result ||
-        !(is_tap_verdict(text) || (pattern_take(&text, "%w %w %d", NULL, NULL, &number) &&
-                                   is_tap_case(line->previous(line)))))
+        !(is_tap_verdict(state, text) || (pattern_take(&text, "%w %w %d", NULL, NULL, &number) &&
+                                          is_tap_case(line->previous(line)))))
         return;
     if (state->tap && !str_eq(name, str_of(state->tap->name)))
         end_tap_log(state, line, out);
@@ -227,7 +228,7 @@ static void read_tap_log(struct automake_state *state, const struct line *line, 
     }
     state->has_failed_case |= !result->is_expected && result->end > END_SKIPPED;
     state->has_run_case |= result->end != END_SKIPPED;
-    if (is_tap_verdict(line->text)) {
+    if (is_tap_verdict(state, line->text)) {
         state->tap->end = END_NOT_PASSED;
         read_tap_status(state->tap, line->text);
     } else {
