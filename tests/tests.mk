@@ -5,7 +5,7 @@ TEST_PACKAGES = git libcmocka-dev python3-pytest python3-junitparser python3-ope
 	libarchive-tools heaptrack time cmake meson automake ninja-build libgtest-dev g++ clang python3-pytest-xdist \
 	strace libtool
 # Older releases have the sanitizers' runtime in clang itself, and no such package.
-INSTALL_CLANG_RUNTIME = .ci/install-packages $$(apt-cache pkgnames libclang-rt-dev)
+INSTALL_CLANG_RUNTIME = .ci/install-packages $$(apt-cache pkgnames libclang-rt-dev | grep -x libclang-rt-dev)
 LINT_PACKAGES = clang-format clang-tidy flake8 shellcheck
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/test_*.c)))
