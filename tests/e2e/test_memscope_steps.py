@@ -91,6 +91,21 @@ def test_the_hosts_own_file_has_no_steps(memgate, busy_steps, problems):
     assert (joined.problems, joined.titles) == ([], ["HOST_PINNED leak in pin"] * len(problems))
 
 
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("lost, problems", [(0, []), (MIB, ["inconclusive"])])
+def test_the_hosts_file_is_judged_by_its_trend_and_not_by_its_peak(memgate, seed, lost, problems):
+    chance = random.Random(seed)
+
+    def work(job):
+        most = 500 if job.step == 1 and seed % 2 else chance.randint(10, 40)
+        job.free(job.malloc(most * MIB, "batch", "HOST_PINNED"))
+        if lost:
+            job.malloc(lost, "pin", "HOST_PINNED")
+
+    header, *rows = Job(stacks=False).train(200, work).exited().splitlines(keepends=True)
+    assert memgate.check_text("".join([header, *(row for row in rows if ",0,N/A," not in row)])).problems == problems
+
+
 def test_segments_may_grow_for_a_few_steps(memgate):
     def in_new_segment(job):
         job.malloc(20 * MIB, "attend", "HAL", address=job.step << 44)

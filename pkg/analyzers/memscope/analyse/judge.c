@@ -115,17 +115,16 @@ static bool is_of_host_alone(const struct dump_process *process)
 }
 
 /* The collector gives the host a file of its own, and the step markers are in the device's. */
-static void report_host_without_steps(const struct pool_usage *usage,
-                                      const struct pool_scope *scope)
+static void report_host_without_steps(const struct pool_scope *scope)
 {
-    if (usage->meter.peak_id > scope->process->last_id / 2)
+    if (pool_use_rises_late(scope))
         source_problem(scope->out, PROBLEM_INCONCLUSIVE, 0,
                        "host memory grew late in process %" PRId64 ", but this file has no step "
                        "markers; append it to the CSV file of one of that process's devices",
                        scope->process->pid);
     else
         findings_add_note("Pinned memory had no steps to be judged by",
-                          "It peaked in the first half of the job.", 1, 0, scope);
+                          "It did not grow beyond chance in the second half of the job.", 1, 0, scope);
 }
 
 /* Returns the step with which the first leak starts that goes on to the end, or NUMBER_NONE. */
@@ -177,7 +176,7 @@ static void judge_pool(struct process_analysis *analysis, struct device_analysis
                                           : report_leaks(dump, device, &usage.meter, &scope),
                     &scope);
     if (is_host_file)
-        report_host_without_steps(&usage, &scope);
+        report_host_without_steps(&scope);
     if (is_of_framework) {
         report_framework_pool(&usage, &scope);
         device->has_framework_pool = true;

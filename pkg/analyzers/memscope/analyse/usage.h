@@ -12,5 +12,7 @@ struct pool_usage {
 };
 
 struct pool_usage pool_usage_of(const struct pool_scope *scope);
+/* Without steps: whether its least use rises beyond chance over the second half of the events. */
+bool pool_use_rises_late(const struct pool_scope *scope);
 
 #endif
