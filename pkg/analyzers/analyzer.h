@@ -110,7 +110,9 @@ struct analyzer {
     void (*inspect)(str head, struct source *out);
     /* Optional: whether it wakes at the first line of a log with this raw start. */
     bool (*wakes)(str head);
-    /* Optional: sees the last line of every log, once the runners have finished. */
+    /* Optional: sees each piece of every log from its last line back, while it returns true. */
+    bool (*look_back)(str line, struct source *out);
+    /* Optional: sees the last line of every log, without `previous`, once the runners are done. */
     void (*inspect_end)(const struct line *last, struct source *out);
     /* Optional: if it claims a log by its start, only `bytes` gets that log, raw and in pieces. */
     bool (*claims)(str head);

@@ -268,16 +268,27 @@ static void find_hits(struct dispatch *dispatch, str text, const struct preview 
     }
 }
 
-static void keep_last_lines(struct dispatch *dispatch, str text)
+static void look_back(struct dispatch *dispatch, const struct analyzer *analyzer, str text)
+{
+    for (str raw; (raw = last_line_of(text)).len; text.len = (size_t)(raw.ptr - text.ptr)) {
+        uint64_t origin = 0;
+
+        if (!analyzer->look_back(undecorated(raw, true, &origin, &dispatch->opened),
+                                 dispatch->source))
+            return;
+    }
+}
+
+static void end_text(struct dispatch *dispatch, str text)
 {
     str last = last_line_of(text);
 
-    if (!last.len)
-        return;
-
-    str before = last_line_of(str_head(text, (size_t)(last.ptr - text.ptr)));
-    buf_set(&dispatch->line_before_last, before.len ? before : buf_str(&dispatch->last_line));
-    buf_set(&dispatch->last_line, last);
+    if (last.len)
+        buf_set(&dispatch->last_line, last);
+    for (size_t i = 0; i < dispatch->setup->count; i++) {
+        if (dispatch->setup->analyzers[i]->look_back)
+            look_back(dispatch, dispatch->setup->analyzers[i], text);
+    }
 }
 
 void dispatch_text(struct dispatch *dispatch, str text, struct survey survey,
@@ -326,7 +337,7 @@ void dispatch_text(struct dispatch *dispatch, str text, struct survey survey,
         at = end + 1;
     }
     count_skipped(dispatch, str_skip(text, at), (size_t)(line_feeds_at_end - dispatch->line_feeds));
-    keep_last_lines(dispatch, text);
+    end_text(dispatch, text);
 }
 
 static void finish_analyzers(struct dispatch *dispatch, bool runners)
@@ -342,15 +353,12 @@ static void finish_analyzers(struct dispatch *dispatch, bool runners)
 
 static void inspect_end(struct dispatch *dispatch)
 {
-    struct delivery delivery = {{.number = MAX(dispatch->line_feeds, 1), .previous = previous_line},
-                                dispatch,
-                                .before = buf_str(&dispatch->line_before_last)};
-    struct line *last = &delivery.line;
+    struct line last = {.number = MAX(dispatch->line_feeds, 1)};
 
-    last->text = undecorated(buf_str(&dispatch->last_line), true, &last->origin, &dispatch->opened);
-    for (size_t i = 0; last->text.len && i < dispatch->setup->count; i++) {
+    last.text = undecorated(buf_str(&dispatch->last_line), true, &last.origin, &dispatch->opened);
+    for (size_t i = 0; last.text.len && i < dispatch->setup->count; i++) {
         if (dispatch->setup->analyzers[i]->inspect_end)
-            dispatch->setup->analyzers[i]->inspect_end(last, dispatch->source);
+            dispatch->setup->analyzers[i]->inspect_end(&last, dispatch->source);
     }
 }
 
@@ -367,7 +375,6 @@ void dispatch_finish(struct dispatch *dispatch)
     buf_release(&dispatch->decoded.opened);
     vec_release(&dispatch->decoded.hits.list);
     buf_release(&dispatch->last_line);
-    buf_release(&dispatch->line_before_last);
     buf_release(&dispatch->opened);
     buf_release(&dispatch->opened_previous);
     vec_release(&dispatch->hits.list);

@@ -38,7 +38,7 @@ struct dispatch {
     uint32_t awake, runners; /* A bit for each analyzer. */
     int64_t line_feeds;
     int64_t early_returns;                  /* Number the lines of a log that has no line feed. */
-    struct buf last_line, line_before_last; /* Of earlier texts. */
+    struct buf last_line; /* Of earlier texts. */
     struct buf opened, opened_previous;     /* Hold the text of stray records. */
     struct hits hits;
     VEC(uint32_t) found;

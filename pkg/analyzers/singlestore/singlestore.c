@@ -71,14 +71,6 @@ static bool read_report(struct engine_reader *reader, struct engine_line given)
     return reader->lines_to_wait || is_damaged;
 }
 
-static void note_time(struct log_time time, struct source *out)
-{
-    struct observation *node = node_observation(out, &singlestore_analyzer.tool);
-
-    if (node)
-        node->last_us = MAX(node->last_us, time.clock_ms * 1000);
-}
-
 /* A node's log is read line by line until one shows that it was alive within the span. */
 static enum want on_line(void *state, const struct line *line, struct source *out)
 {
@@ -89,7 +81,6 @@ static enum want on_line(void *state, const struct line *line, struct source *ou
     entry_read(&given.entry, line->text);
     reader->has_line_in_span |=
         given.entry.time.is_known && time_span_holds(reader->grouper.events.span, given.entry.time);
-    note_time(given.entry.time, out);
 
     bool wants_more = (line->triggers || reader->lines_to_wait) && read_report(reader, given);
     return wants_more ||
@@ -130,17 +121,18 @@ static void inspect(str head, struct source *out)
         node_observe(out, &singlestore_analyzer.tool);
 }
 
-static void inspect_end(const struct line *last, struct source *out)
+/* A node's last time may stand before a backtrace or a query of any length. */
+static bool find_last_time(str line, struct source *out)
 {
     struct observation *node = node_observation(out, &singlestore_analyzer.tool);
     struct engine_entry entry;
 
     if (!node)
-        return;
-    entry_read(&entry, last->text);
-    if (!entry.time.is_known)
-        entry_read(&entry, last->previous(last));
-    node->last_us = entry.time.is_known ? MAX(node->last_us, entry.time.clock_ms * 1000) : 0;
+        return false;
+    entry_read(&entry, line);
+    if (entry.time.is_known)
+        node->last_us = MAX(node->last_us, entry.time.clock_ms * 1000);
+    return !entry.time.is_known;
 }
 
 const struct analyzer singlestore_analyzer = {
@@ -159,7 +151,7 @@ const struct analyzer singlestore_analyzer = {
     .line = on_line,
     .inspect = inspect,
     .wakes = is_of_a_node,
-    .inspect_end = inspect_end,
+    .look_back = find_last_time,
     .finish = on_finish,
     .printer = &singlestore_printer,
 };

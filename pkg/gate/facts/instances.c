@@ -101,12 +101,10 @@ static void gather_expected(struct facts *facts, const struct map *empty_logs)
 
             size_t index = map_intern(&index_of, key_of(&copies, counted), list.count);
             if (index >= list.count)
-                vec_push(&list, (struct expected){counted, observation->last_us});
+                vec_push(&list, (struct expected){counted});
 
-            /* If the current log's last time is unknown, a rotated one's says nothing. */
             struct expected *expected = &list.items[index];
-            expected->last_us =
-                expected->last_us ? MAX(expected->last_us, observation->last_us) : 0;
+            expected->last_us = MAX(expected->last_us, observation->last_us);
             expected->is_in_span |= !observation->is_outside_span;
         }
     }
