@@ -13,6 +13,7 @@ struct amount {
     int64_t count, bytes;
     int64_t bytes_per_step; /* Of a leak that recurs in each step; else 0. */
     int64_t rate_noise;     /* How much higher that can be by chance. */
+    int64_t later_runs;     /* In a baseline: how many runs after the accepted one are in that rate. */
 };
 
 static inline void amount_add(struct amount *sum, struct amount more)
@@ -25,7 +26,7 @@ static inline void amount_add(struct amount *sum, struct amount more)
 static inline bool amount_equals(struct amount a, struct amount b)
 {
     return a.count == b.count && a.bytes == b.bytes && a.bytes_per_step == b.bytes_per_step &&
-           a.rate_noise == b.rate_noise;
+           a.rate_noise == b.rate_noise && a.later_runs == b.later_runs;
 }
 
 static inline struct amount amount_max(struct amount a, struct amount b)

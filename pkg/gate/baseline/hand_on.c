@@ -1,9 +1,11 @@
 /*
  * What a run hands on when nobody accepts it: the baseline, less what is proven fixed. A run that
  * passed also hands on what its new tests have of accepted findings. No amount rises, so small
- * increases cannot add up.
+ * increases cannot add up; only a rate that varies by chance settles over its first runs.
  */
 #include "gate/baseline/next.h"
+
+enum { RUNS_IN_A_RATE = 5 };
 
 struct handover {
     struct next_baseline next;
@@ -122,6 +124,17 @@ static void follow_processes(struct handover *handover, const struct accepted_fi
     }
 }
 
+/* The accepted run may have been lucky, so a rate that varies is the mean of its first runs. */
+static void settle_rate(struct amount *kept, struct amount today)
+{
+    if (!kept->rate_noise || !today.bytes_per_step || kept->later_runs >= RUNS_IN_A_RATE - 1)
+        return;
+
+    int64_t runs = ++kept->later_runs + 1;
+    kept->bytes_per_step += MIN(today.bytes_per_step - kept->bytes_per_step, kept->rate_noise) / runs;
+    kept->rate_noise += (today.rate_noise - kept->rate_noise) / runs;
+}
+
 /* For a subject that has the finding in a run that passed. */
 static void update_shares(struct handover *handover, const struct accepted_finding *finding,
                           const struct candidate *now, const struct subject_shares *shares)
@@ -133,6 +146,8 @@ static void update_shares(struct handover *handover, const struct accepted_findi
 
         if (!i)
             follow_processes(handover, finding, now, shares->now, &share);
+        if (now->status == FINDING_KNOWN && !share.case_name && !shares->now->case_name)
+            settle_rate(&share.amount, shares->now->amount);
         next_keep_share(&handover->next, share);
     }
     for (const struct seen_share *share = shares->now; share < shares->now + shares->now_count;
@@ -240,6 +255,8 @@ static void hand_on_present(struct handover *handover, const struct accepted_fin
     if (is_known && !finding.judged.bytes_per_step) {
         finding.judged.bytes_per_step = now->today.judged.bytes_per_step;
         finding.judged.rate_noise = now->today.judged.rate_noise;
+    } else if (is_known) {
+        settle_rate(&finding.judged, now->today.judged);
     }
 
     double fixed_part = keep_other_shares(handover, before, now);

@@ -38,6 +38,8 @@ static int by_amount(const struct accepted_share *a, const struct accepted_share
     if (!order)
         order = COMPARE(b->amount.rate_noise, a->amount.rate_noise);
     if (!order)
+        order = COMPARE(b->amount.later_runs, a->amount.later_runs);
+    if (!order)
         order = COMPARE(b->processes, a->processes);
     if (!order && a->processes > 1)
         order = COMPARE(b->all_per_step, a->all_per_step);

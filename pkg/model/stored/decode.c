@@ -240,6 +240,7 @@ struct amount decode_amount(struct decoder *decoder, const struct json *object)
     amount.bytes = decode_count(decoder, decode_need(decoder, object, "bytes"));
     amount.bytes_per_step = decode_count(decoder, json_member(object, "bytes_per_step"));
     amount.rate_noise = decode_count(decoder, json_member(object, "rate_noise"));
+    amount.later_runs = decode_count(decoder, json_member(object, "later_runs"));
     return amount;
 }
 

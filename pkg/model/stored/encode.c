@@ -28,6 +28,7 @@ void encode_amount(struct json_writer *json, const char *key, struct amount amou
     json_put_whole(json, "bytes", amount.bytes);
     json_put_some_whole(json, "bytes_per_step", amount.bytes_per_step);
     json_put_some_whole(json, "rate_noise", amount.rate_noise);
+    json_put_some_whole(json, "later_runs", amount.later_runs);
     if (key)
         json_put_end(json);
 }
