@@ -169,17 +169,47 @@ def test_no_new_board_stands_in_for_one_that_hung(memgate):
 
 
 def test_a_stale_log_is_missing_unless_all_are(memgate):
-    def play(days, baseline, out):
-        for board, day in zip(("b1", "b2"), days):
-            memgate.write(f"logs/{board}.log", dated(soak(2), f"2026-03-0{day} 10:00:00"))
-        return memgate.check("logs", "--format", "json", *baseline, out=out)
-
-    play((1, 1), [], "mon")
-    assert play((2, 2), ["-b", "mon/results.json"], "tue").status == 0
-    stale = play((3, 2), ["-b", "tue/results.json"], "wed")
+    dated_boards(memgate, {"b1": 1, "b2": 1}, out="mon")
+    assert dated_boards(memgate, {"b1": 2, "b2": 2}, "-b", "mon/results.json", out="tue").status == 0
+    stale = dated_boards(memgate, {"b1": 3, "b2": 2}, "-b", "tue/results.json", out="wed")
     assert stale.problems == ["missing"] and "b2.log is stale" in stale.stdout
-    again = play((2, 2), ["-b", "tue/results.json"], "wed")
+    again = dated_boards(memgate, {"b1": 2, "b2": 2}, "-b", "tue/results.json", out="wed")
     assert (again.status, again.check("stale logs")["status"]) == (0, "warn")
+
+
+def dated_boards(memgate, days, *arguments, out):
+    shutil.rmtree(memgate.folder / "logs", ignore_errors=True)
+    for board, day in days.items():
+        memgate.write(f"logs/{board}.log", dated(soak(2), f"2026-03-0{day} 10:00:00"))
+    return memgate.check("logs", "--format", "json", *arguments, out=out)
+
+
+@pytest.mark.parametrize("other, old, new", [("b1", "b2", "b3"), ("rtl8730", "rtl8721", "rtl8722")])
+@pytest.mark.parametrize("day, problems", [(1, ["missing"]), (3, ["missing"]), (4, [])])
+def test_a_new_name_does_not_make_a_log_new(memgate, other, old, new, day, problems):
+    dated_boards(memgate, {other: 2, old: 3}, out="base")
+    outcome = dated_boards(memgate, {other: 4, new: day}, "-b", "base/results.json", out="next")
+    assert outcome.problems == problems and (f"{new}.log is stale" in outcome.stdout) == bool(problems)
+
+
+def test_the_log_of_a_failed_night_is_stale_in_the_next(memgate):
+    dated_boards(memgate, {"b1": 1, "b2": 1}, out="mon")
+    assert dated_boards(memgate, {"b1": 2, "b2": 2}, "-b", "mon/results.json", "--max", f"{PEAK}=1", out="tue").status
+    assert "b2.log is stale" in dated_boards(memgate, {"b1": 3, "b2": 2}, "-b", "tue/results.json", out="wed").stdout
+
+
+def statuses_of_a_leak(memgate, counts):
+    memgate.check_text(leaking(10, *[208] * counts[0]), "--accept", out="0")
+    return [memgate.check_text(leaking(10, *[208] * count), "-b", f"{night}/results.json",
+                               out=str(night + 1)).findings[0]["status"] for night, count in enumerate(counts[1:])]
+
+
+def test_a_lucky_night_does_not_set_the_rate_for_good(memgate):
+    assert statuses_of_a_leak(memgate, [11, 18, 22, 17, 19, 25, 36]) == ["known"] * 5 + ["grown"]
+
+
+def test_the_rate_is_fixed_after_five_nights(memgate):
+    assert statuses_of_a_leak(memgate, [36] * 5 + [52] * 5 + [53]) == ["known"] * 9 + ["grown"]
 
 
 def test_only_what_is_unusual_is_said_to_grow(memgate):
@@ -222,7 +252,7 @@ def cluster(chance, evening, queries=("InsertSelect_etl",), dead=None, lost=None
 
 def test_a_hundred_nights_of_a_cluster(memgate):
     bench = Bench(memgate, cluster)
-    bench.play_healthy_nights()
+    assert not any("fewer logs" in outcome.stdout for outcome in bench.play_healthy_nights())
     since = ["--since", str(FIRST_EVENING + timedelta(days=bench.night))]
     for fault, arguments, status, words in [
         ({}, since, 0, ""), ({"queries": ["Select_new"]}, [], 1, "Select_new"),
@@ -231,3 +261,17 @@ def test_a_hundred_nights_of_a_cluster(memgate):
     ] * 4:
         outcome = bench.play(*arguments, keep=False, **fault)
         assert outcome.status == status and words in outcome.stdout, fault
+
+
+@pytest.mark.parametrize("lines", [0, 3, 200_000])
+def test_a_dead_node_is_stale_whatever_follows_its_last_time(memgate, lines):
+    def play(days, *arguments, out):
+        for node, day in zip(("leaf-1", "leaf-2"), days):
+            times = FIRST_EVENING, FIRST_EVENING + timedelta(days=day)
+            memgate.write(f"logs/{node}/memsql.log", "".join(engine_line(time, "Run: done") for time in times)
+                          + "[libmemsql.so] run+0x1\n" * lines)
+        return memgate.check("logs", "--format", "json", *arguments, out=out)
+
+    play((1, 1), out="base")
+    assert play((2, 2), "-b", "base/results.json", out="next").status == 0
+    assert "leaf-2 is stale" in play((2, 1), "-b", "base/results.json", out="next").stdout

@@ -93,6 +93,15 @@ static struct accepted_subject updated(struct next_baseline *next, const struct 
     return subject;
 }
 
+/* Whatever the verdict, the next run must bring newer logs than this one did. */
+static struct accepted_subject with_times(struct next_baseline *next, struct accepted_subject subject,
+                                          const struct subject_facts *now)
+{
+    if (now)
+        subject.extent = extent_with_times_of(next->kept, subject.extent, now->extent);
+    return subject;
+}
+
 void hand_on_subjects(struct next_baseline *next, bool has_passed)
 {
     const struct comparison *comparison = next->comparison;
@@ -105,7 +114,7 @@ void hand_on_subjects(struct next_baseline *next, bool has_passed)
         struct accepted_subject absent = *before;
 
         if (!has_passed || now) {
-            next_add_subject(next, has_passed ? updated(next, now) : *before, now, before);
+            next_add_subject(next, with_times(next, has_passed ? updated(next, now) : *before, now), now, before);
             continue;
         }
         has_gone |= !before->absent_runs;

@@ -135,6 +135,7 @@ struct comparison compare_facts(const struct facts *facts, const struct accepted
     if (accepted) {
         subjects_match(&comparison);
         instances_regroup(&comparison);
+        stale_logs_mark(&comparison);
         remnants_mark(&comparison);
     }
     proof_decide(&comparison);

@@ -27,6 +27,7 @@ struct match {
     const struct decision *decision;
     const char *lacking_check; /* "ran server without the leak check that ..."; or NULL. */
     bool lacks_cases;
+    const struct instance *stale; /* One whose log is no newer than the baseline's; or NULL. */
     VEC(struct subject_figure) figures;         /* Without their subject. */
     VEC(struct process_figure) process_figures; /* Only if a rule is on some of the logs. */
 };

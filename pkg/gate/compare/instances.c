@@ -204,8 +204,7 @@ struct shortfall extent_shortfall(struct extent had, struct extent has)
     return found;
 }
 
-/* Of those of one name, such as a board's heaps; or 0. */
-static int64_t last_time_of(struct extent extent, const char *name)
+int64_t extent_last_time(struct extent extent, const char *name)
 {
     struct extent alike = all_named(extent, name);
     int64_t last_us = 0;
@@ -213,24 +212,6 @@ static int64_t last_time_of(struct extent extent, const char *name)
     for (int64_t i = 0; i < alike.instances; i++)
         last_us = MAX(last_us, alike.list[i].last_us);
     return last_us;
-}
-
-/* The first that is stale, or else newer, among those with a time on both sides. */
-static const struct instance *find_by_age(struct extent had, struct extent has, bool is_stale)
-{
-    for (int64_t i = 0; i < has.instances; i += namesakes(has, i).instances) {
-        int64_t now = last_time_of(has, has.list[i].name);
-        int64_t before = last_time_of(had, has.list[i].name);
-
-        if (now && before && (now <= before) == is_stale)
-            return &has.list[i];
-    }
-    return NULL;
-}
-
-const struct instance *extent_find_stale(struct extent had, struct extent has)
-{
-    return find_by_age(had, has, true);
 }
 
 static bool has_changed(struct extent had, const struct subject_facts *now)
@@ -282,12 +263,6 @@ void instances_regroup(struct comparison *comparison)
         if (catalog->tools[i]->instance_noun && are_regrouped(comparison, catalog->tools[i]))
             comparison->regrouped_tools |= catalog_bit(catalog, catalog->tools[i]);
     }
-    VEC_EACH (struct subject_facts *const, now, &comparison->facts->processes) {
-        const struct accepted_subject *before = match_of(comparison, *now)->before;
-
-        comparison->has_newer_instance |=
-            before && find_by_age(before->extent, (*now)->extent, false);
-    }
 }
 
 bool extent_is_regrouped(const struct comparison *comparison, struct extent had,
@@ -313,14 +288,23 @@ struct extent extent_to_hand_on(const struct comparison *comparison, struct exte
     int64_t next = 0;
     for (int64_t i = 0; i < had.instances; i++) {
         /* One that was replaced passes its length on to one of those that came. */
-        if (!extent_find(has, had.list[i].name)) {
-            while (next < has.instances && extent_find(had, has.list[next].name))
-                next++;
-            list[i].name = next < has.instances ? has.list[next++].name : list[i].name;
-        }
-        list[i].last_us = MAX(last_time_of(had, list[i].name), last_time_of(has, list[i].name));
+        if (extent_find(has, had.list[i].name))
+            continue;
+        while (next < has.instances && extent_find(had, has.list[next].name))
+            next++;
+        list[i].name = next < has.instances ? has.list[next++].name : list[i].name;
     }
     sort_items(list, (size_t)had.instances, sizeof *list, instance_by_name);
+    had.list = list;
+    return had;
+}
+
+struct extent extent_with_times_of(struct arena *arena, struct extent had, struct extent has)
+{
+    struct instance *list = arena_copy(arena, had.list, (size_t)had.instances, sizeof *list);
+
+    for (int64_t i = 0; i < had.instances; i++)
+        list[i].last_us = MAX(list[i].last_us, extent_last_time(has, list[i].name));
     had.list = list;
     return had;
 }

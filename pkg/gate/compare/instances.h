@@ -27,8 +27,8 @@ struct shortfall {
 
 /* The first way in which today's falls short of the baseline's. */
 struct shortfall extent_shortfall(struct extent had, struct extent has);
-/* One of today's whose last time is no later than its namesake's in the baseline, or NULL. */
-const struct instance *extent_find_stale(struct extent had, struct extent has);
+/* Of those of one name, such as a board's heaps; or 0. */
+int64_t extent_last_time(struct extent extent, const char *name);
 /* One of that name, or NULL. */
 const struct instance *extent_find(struct extent extent, const char *name);
 int64_t extent_count_names(struct extent extent);
@@ -40,9 +40,10 @@ bool extent_has_all_names_of(struct extent extent, struct extent other);
  */
 bool extent_is_regrouped(const struct comparison *comparison, struct extent had,
                          const struct subject_facts *now);
-/* What a passing run keeps: the baseline's, unless today's is larger or was regrouped; and today's
- * times. */
+/* What a passing run keeps: the baseline's, unless today's is larger or was regrouped. */
 struct extent extent_to_hand_on(const struct comparison *comparison, struct extent had,
                                 const struct subject_facts *now);
+/* A copy of `had` with the later of both times. */
+struct extent extent_with_times_of(struct arena *arena, struct extent had, struct extent has);
 
 #endif

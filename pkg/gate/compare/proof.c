@@ -170,7 +170,7 @@ const char *proof_doubt(const struct comparison *comparison, const struct cause 
         return doubt;
     if (extent_shortfall(before->extent, now->extent).kind)
         return "did not come as far as in the baseline";
-    if (comparison->has_newer_instance && extent_find_stale(before->extent, now->extent))
+    if (comparison->has_newer_instance && match_of(comparison, now)->stale)
         return "has a stale log";
     /* A checker's log that names no test may be of any. */
     if (subject_is_bare_log(now) && cause_is_of_checker(cause) && comparison->names_before.count)

@@ -6,6 +6,7 @@
 
 void subjects_match(struct comparison *comparison);
 void instances_regroup(struct comparison *comparison);
+void stale_logs_mark(struct comparison *comparison);
 void proof_decide(struct comparison *comparison);
 void remnants_mark(struct comparison *comparison);
 void budgets_assign(struct comparison *comparison);

@@ -200,6 +200,16 @@ static void check_known_findings(struct judgement *judgement)
             contributors_text(&run->arena, &fixed, NULL, "\""), fixed.count == 1 ? "is" : "are");
 }
 
+/* A runner's files do with the results. A soak's are rotated, and a lost one is `missing` anyway. */
+static bool logs_come_and_go(const struct facts *facts)
+{
+    bool are_all_expected = true;
+
+    VEC_EACH (struct subject_facts *const, subject, &facts->processes)
+        are_all_expected &= !(*subject)->is_listed || (*subject)->extent.instances;
+    return facts->names_tests || are_all_expected;
+}
+
 static void check_baseline(struct judgement *judgement)
 {
     const struct run *run = judgement->run;
@@ -223,8 +233,7 @@ static void check_baseline(struct judgement *judgement)
     int64_t logs = run_value(run, metric);
     int64_t logs_before =
         accepted_value(judgement->comparison->accepted, (struct accepted_figure){metric});
-    /* Where runners name the tests, their files come and go with the results. */
-    if (logs < logs_before && !judgement->facts->names_tests)
+    if (logs < logs_before && !logs_come_and_go(judgement->facts))
         checks_add(judgement, on_baseline("baseline logs", CHECK_WARN),
                    "There are fewer logs than in the baseline, %s against %s; see whether some "
                    "tests did not run.",

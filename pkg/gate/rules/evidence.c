@@ -314,7 +314,7 @@ void evidence_judge(struct judgement *judgement)
                           MAP_ABSENT);
     if (comparison->accepted)
         judge_any_test_ran(judgement);
-    instances_warn_if_all_stale(judgement);
+    instances_judge_ages(judgement);
     warn_of_unknown_ends(judgement, fails);
     judge_empty_runs(judgement);
     judge_checks_that_are_off(judgement);

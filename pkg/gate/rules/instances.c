@@ -131,10 +131,9 @@ static bool report_silent(struct judgement *judgement, const struct accepted_sub
     return false;
 }
 
-static bool report_stale(struct judgement *judgement, const struct accepted_subject *before,
-                         const struct subject_facts *now)
+static bool report_stale(struct judgement *judgement, const struct subject_facts *now)
 {
-    const struct instance *stale = extent_find_stale(before->extent, now->extent);
+    const struct instance *stale = match_of(judgement->comparison, now)->stale;
     struct arena *arena = &judgement->run->arena;
 
     if (!stale || !judgement->comparison->has_newer_instance)
@@ -146,7 +145,7 @@ static bool report_stale(struct judgement *judgement, const struct accepted_subj
                                      "%s is stale: its log ends at %s, no later than the "
                                      "baseline's, while others are newer; see whether it ran, "
                                      "or " WAY_OUT,
-                                     who_fell_short(arena, now, before->extent, stale->name),
+                                     who_fell_short(arena, now, now->extent, stale->name),
                                      log_time_text(stale->last_us / 1000).text)},
         now, FROM_BASELINE);
     return true;
@@ -160,8 +159,7 @@ bool instances_judge(struct judgement *judgement, const struct accepted_subject 
     if (report_silent(judgement, before, now))
         return true;
     if (now || !before->extent.instances || extent_is_regrouped(comparison, before->extent, NULL))
-        return now && before->extent.tool &&
-               (report_shortfall(judgement, before, now) || report_stale(judgement, before, now));
+        return now && ((before->extent.tool && report_shortfall(judgement, before, now)) || report_stale(judgement, now));
 
     const char *message = text_format(
         &judgement->run->arena,
@@ -172,20 +170,19 @@ bool instances_judge(struct judgement *judgement, const struct accepted_subject 
     return true;
 }
 
-void instances_warn_if_all_stale(struct judgement *judgement)
+void instances_judge_ages(struct judgement *judgement)
 {
     const struct comparison *comparison = judgement->comparison;
+    bool has_stale = false;
 
-    if (comparison->has_newer_instance || judgement->has_just_accepted || judgement->terms->is_diff)
-        return;
     VEC_EACH (struct subject_facts *const, now, &judgement->facts->processes) {
-        const struct accepted_subject *before = match_of(comparison, *now)->before;
-
-        if (!before || !extent_find_stale(before->extent, (*now)->extent))
-            continue;
+        has_stale |= match_of(comparison, *now)->stale != NULL;
+        if (!match_of(comparison, *now)->before)
+            report_stale(judgement, *now);
+    }
+    if (has_stale && !comparison->has_newer_instance && !judgement->has_just_accepted &&
+        !judgement->terms->is_diff)
         checks_add(judgement, (struct check){"stale logs", CHECK_WARN, CHECK_EVIDENCE},
                    "No log of a rank, board or node has a later time than the baseline's; see "
                    "whether these are today's logs.");
-        return;
-    }
 }

@@ -17,7 +17,7 @@ void changes_summarise(struct judgement *judgement);
 
 /* Parts of evidence_judge. This one returns whether the subject falls short of the baseline's. */
 bool instances_judge(struct judgement *judgement, const struct accepted_subject *before);
-void instances_warn_if_all_stale(struct judgement *judgement);
+void instances_judge_ages(struct judgement *judgement);
 void version_1_report_losses(struct judgement *judgement, const struct tool *tool);
 
 /* A figure that an increase rule fails. `subject` is NULL for that of the rule's whole scope. */

@@ -51,7 +51,7 @@ void mem_leak_end_table(struct mem_leak_reader *reader, struct source *out)
         source_problem(out, PROBLEM_TRUNCATED,
                        reader->needs_ending ? reader->table_line : reader->awaited_line,
                        "a mem_leak report ends before its totals, so leaks may be missing; capture "
-                       "the console until the command has finished");
+                       "the console until the command has finished, and join logs that split it");
     reader->awaited_line = reader->table_line = reader->leak_rows = reader->broken_rows = 0;
     reader->needs_ending = false;
     reader->heap = NULL;
