@@ -13,7 +13,7 @@ struct amount {
     int64_t count, bytes;
     int64_t bytes_per_step; /* Of a leak that recurs in each step; else 0. */
     int64_t rate_noise;     /* How much higher that can be by chance. */
-    int64_t later_runs;     /* In a baseline: how many runs after the accepted one are in that rate. */
+    int64_t later_runs; /* In a baseline: how many runs after the accepted one are in that rate. */
 };
 
 static inline void amount_add(struct amount *sum, struct amount more)

@@ -26,7 +26,7 @@ struct metric {
     enum combine combine;
     /* Adds to leaks.bytes, oom.events or errors.count. KIND_NOTE adds to none. */
     enum finding_kind total;
-    bool is_rate;     /* Findings tell when it rises beyond chance, so by itself that is no news. */
+    bool is_quiet;    /* It varies with chance or a run's length, so by itself a rise is no news. */
     const char *verb; /* For "csv_import peaks at 20 MiB". May be NULL. */
 };
 

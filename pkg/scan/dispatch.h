@@ -37,9 +37,9 @@ struct dispatch {
     void *states[MOST_ANALYZERS];
     uint32_t awake, runners; /* A bit for each analyzer. */
     int64_t line_feeds;
-    int64_t early_returns;                  /* Number the lines of a log that has no line feed. */
-    struct buf last_line; /* Of earlier texts. */
-    struct buf opened, opened_previous;     /* Hold the text of stray records. */
+    int64_t early_returns;              /* Number the lines of a log that has no line feed. */
+    struct buf last_line;               /* Of earlier texts. */
+    struct buf opened, opened_previous; /* Hold the text of stray records. */
     struct hits hits;
     VEC(uint32_t) found;
 };

@@ -13,7 +13,7 @@ const struct metric torch_metrics[TORCH_METRIC_COUNT + 1] = {
                              UNIT_BYTES, COMBINE_MAX, .verb = "reserves"},
     [TORCH_GROWTH] = {"torch.growth_bytes_per_step",
                       "Mean rise of a device's use over the judged steps", UNIT_BYTES, COMBINE_MAX,
-                      .verb = "grows each step by", .is_rate = true},
+                      .verb = "grows each step by", .is_quiet = true},
     [TORCH_STEPS] = {"torch.steps", "Completed steps", UNIT_COUNT, COMBINE_MAX},
     [TORCH_LEAKED] = {"torch.unfreed_bytes",
                       "Blocks that outlive the steps, and use that keeps rising", UNIT_BYTES,

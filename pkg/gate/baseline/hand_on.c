@@ -131,7 +131,8 @@ static void settle_rate(struct amount *kept, struct amount today)
         return;
 
     int64_t runs = ++kept->later_runs + 1;
-    kept->bytes_per_step += MIN(today.bytes_per_step - kept->bytes_per_step, kept->rate_noise) / runs;
+    kept->bytes_per_step +=
+        MIN(today.bytes_per_step - kept->bytes_per_step, kept->rate_noise) / runs;
     kept->rate_noise += (today.rate_noise - kept->rate_noise) / runs;
 }
 

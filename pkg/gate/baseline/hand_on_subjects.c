@@ -94,7 +94,8 @@ static struct accepted_subject updated(struct next_baseline *next, const struct 
 }
 
 /* Whatever the verdict, the next run must bring newer logs than this one did. */
-static struct accepted_subject with_times(struct next_baseline *next, struct accepted_subject subject,
+static struct accepted_subject with_times(struct next_baseline *next,
+                                          struct accepted_subject subject,
                                           const struct subject_facts *now)
 {
     if (now)
@@ -114,7 +115,8 @@ void hand_on_subjects(struct next_baseline *next, bool has_passed)
         struct accepted_subject absent = *before;
 
         if (!has_passed || now) {
-            next_add_subject(next, with_times(next, has_passed ? updated(next, now) : *before, now), now, before);
+            next_add_subject(next, with_times(next, has_passed ? updated(next, now) : *before, now),
+                             now, before);
             continue;
         }
         has_gone |= !before->absent_runs;

@@ -200,7 +200,8 @@ static void check_known_findings(struct judgement *judgement)
             contributors_text(&run->arena, &fixed, NULL, "\""), fixed.count == 1 ? "is" : "are");
 }
 
-/* A runner's files do with the results. A soak's are rotated, and a lost one is `missing` anyway. */
+/* A runner's files do with the results. A soak's are rotated, and a lost one is `missing` anyway.
+ */
 static bool logs_come_and_go(const struct facts *facts)
 {
     bool are_all_expected = true;

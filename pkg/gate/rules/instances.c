@@ -159,7 +159,8 @@ bool instances_judge(struct judgement *judgement, const struct accepted_subject 
     if (report_silent(judgement, before, now))
         return true;
     if (now || !before->extent.instances || extent_is_regrouped(comparison, before->extent, NULL))
-        return now && ((before->extent.tool && report_shortfall(judgement, before, now)) || report_stale(judgement, now));
+        return now && ((before->extent.tool && report_shortfall(judgement, before, now)) ||
+                       report_stale(judgement, now));
 
     const char *message = text_format(
         &judgement->run->arena,

@@ -39,8 +39,7 @@ bool change_is_notable(const struct metric *metric, struct change change)
 {
     int64_t loss = loss_of(metric, change);
 
-    /* A healthy rate is near zero, so any share of it is noise. */
-    return !metric->is_rate && loss >= NOTABLE_AMOUNT && change.before > 0 &&
+    return !metric->is_quiet && loss >= NOTABLE_AMOUNT && change.before > 0 &&
            (double)loss >= NOTABLE_SHARE * (double)change.before;
 }
 

@@ -124,7 +124,8 @@ static void report_host_without_steps(const struct pool_scope *scope)
                        scope->process->pid);
     else
         findings_add_note("Pinned memory had no steps to be judged by",
-                          "It did not grow beyond chance in the second half of the job.", 1, 0, scope);
+                          "It did not grow beyond chance in the second half of the job.", 1, 0,
+                          scope);
 }
 
 /* Returns the step with which the first leak starts that goes on to the end, or NUMBER_NONE. */

@@ -49,7 +49,8 @@ static uint32_t last_allocation_id(const struct pool_scope *scope)
 bool pool_use_rises_late(const struct pool_scope *scope)
 {
     enum { SPANS = 32 };
-    int64_t floors[SPANS + 1] = {0}, end = last_allocation_id(scope), half = scope->process->last_id / 2, span = 0;
+    int64_t floors[SPANS + 1] = {0}, end = last_allocation_id(scope),
+                           half = scope->process->last_id / 2, span = 0;
     size_t last = 0;
 
     VEC_EACH (const uint32_t, index, &scope->changes->order) {
