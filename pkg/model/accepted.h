@@ -106,6 +106,7 @@ struct accepted_subject {
     bool never_finished;
     struct names checked_programs; /* Those that a test executed, and whose leak check was seen. */
     int64_t nameless_checks;       /* How many more were seen, in processes that no tool names. */
+    int64_t lone_totals;           /* Its programs that showed nothing but a runner's last line. */
     int64_t runs;        /* How many logs have its name; of a test, how many jobs ran it. */
     int64_t absent_runs; /* How many passing runs in a row have lacked it. */
     struct extent extent;

@@ -359,3 +359,16 @@ def test_half_a_name_before_ctests_cut_is_no_case(memgate):
     result = memgate.check_text(log)
     assert sorted(result.subjects) == ["Cart.Adds", "parse", "store"]
     assert memgate.merge("out/results.json", "--format", "json").subjects == result.subjects
+
+
+@pytest.mark.parametrize("totals, failed", [("2 passed in 0.01s\n", "1 failed in 0.01s\n"),
+                                            (TOTALS, f"[  FAILED  ] A.b (0 ms)\n{TOTALS}")], ids=["pytest", "gtest"])
+def test_one_programs_totals_do_not_speak_for_another(memgate, totals, failed):
+    memgate.check_text(totals * 2, out="both")
+    for log, problems in ((totals * 2, []), (totals + failed, []), (f"{totals}..", ["missing"]),
+                          (f"..\n{totals}", ["missing"])):
+        assert memgate.check_text(log, "-b", "both/results.json").problems == problems
+    assert memgate.check_text(totals, "-b", "both/results.json", "--accept", out="one").status == 0
+    assert memgate.check_text(totals, "-b", "one/results.json").status == 0
+    memgate.check_text(failed + totals, "-b", "one/results.json", out="retried")
+    assert memgate.check_text(totals, "-b", "retried/results.json").status == 0

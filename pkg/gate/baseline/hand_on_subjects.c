@@ -79,6 +79,7 @@ static struct accepted_subject updated(struct next_baseline *next, const struct 
         (subject_is_bare_log(now) && next->comparison->tests_added &&
          !next->comparison->unproven_test))
         subject.nameless_checks = today.nameless_checks;
+    subject.lone_totals = MAX(subject.lone_totals, today.lone_totals);
     subject.runs = MAX(subject.runs, today.runs);
     subject.extent = extent_to_hand_on(next->comparison, subject.extent, now);
     subject.absent_cases = absent_cases_of(next, now, match->before);

@@ -100,6 +100,8 @@ struct accepted_subject next_subject_of(struct next_baseline *next, const struct
                                    (now->naming == NAMED_BY_LOG && next->comparison->facts->retries)
                                ? 0
                                : now->nameless_checks,
+        /* After a failure a job may run some tests again. */
+        .lone_totals = now->evidence.end == END_PASSED ? now->lone_totals : 0,
         .runs = now->naming == NAMED_BY_TOOL ? 0 : now->runs,
         .extent = now->extent,
         .cases.items = cases,

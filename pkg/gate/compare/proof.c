@@ -77,6 +77,14 @@ static void decide(struct comparison *comparison, const struct subject_facts *su
     add_stand_ins(comparison, &standing->now);
     if (before && (match->lacking_check = lacking_check(comparison, subject, before)))
         standing->now.checked_by = (struct checkers){.errors = standing->now.checked_by.errors};
+    /* One program's totals do not speak for another, which may have been killed without a word. */
+    if (before && subject->lone_totals && subject->lone_totals < before->lone_totals &&
+        subject->runs >= before->runs && end_is_reached(standing->now.end)) {
+        standing->now.end = END_UNSEEN;
+        match->lacking_check = text_format(
+            comparison->kept, "has the totals of %s of the %s programs that it had in the baseline",
+            units_count(subject->lone_totals).text, units_count(before->lone_totals).text);
+    }
     match->decision = table_decide(standing);
 }
 

@@ -137,6 +137,7 @@ static void note_inner_try(struct statements *all, const struct log *log,
             around->evidence.end = MAX(stated, test->end);
     } else if (!test_is_empty_run(test) && !log->is_report_file) {
         note_end(around, test->end, word_of(log, test));
+        around->subject->lone_totals += test->output == OUTPUT_ABSENT && end_is_reached(test->end);
     }
 }
 

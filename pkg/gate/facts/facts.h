@@ -38,6 +38,7 @@ struct subject_facts {
     /* Of the programs that a test executed: those with and without a leak check. */
     struct names checked_programs, unchecked_programs;
     int64_t nameless_checks; /* The leak checks seen in processes that no tool names. */
+    int64_t lone_totals;     /* Its programs that show nothing but a runner's last line. */
     struct extent extent;
     bool is_outside_span; /* A node whose logs have no line within --since and --until. */
 };

@@ -191,6 +191,7 @@ bool accepted_take_subject(void *context, const struct json *object)
     decode_subject_evidence(decoder, object, &subject);
     subject.checked_programs = decode_names(decoder, json_member(object, "checked_programs"));
     subject.nameless_checks = decode_count(decoder, json_member(object, "leak_checks"));
+    subject.lone_totals = decode_count(decoder, json_member(object, "lone_totals"));
     subject.runs =
         decode_count(decoder, json_member(object, decoder->version < 3 ? "logs" : "runs"));
     subject.absent_runs = decode_count(decoder, json_member(object, "absent_runs"));

@@ -214,6 +214,7 @@ static void put_subject(struct json_writer *json, const struct accepted_subject 
     encode_names(json, "checked_programs", subject->checked_programs, JSON_ONE_LINE);
     json_put_some_whole(json, "leak_checks",
                         subject->nameless_checks > 1 ? subject->nameless_checks : 0);
+    json_put_some_whole(json, "lone_totals", subject->lone_totals > 1 ? subject->lone_totals : 0);
     json_put_some_flag(json, "never_finished", subject->never_finished);
     json_put_some_whole(json, "runs", subject->runs > 1 ? subject->runs : 0);
     json_put_some_whole(json, "absent_runs", subject->absent_runs);
