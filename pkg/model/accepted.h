@@ -80,6 +80,7 @@ struct accepted_subject_figure {
     int64_t value;
     const struct breakdown *breakdowns;
     size_t breakdown_count;
+    bool shows_end; /* As in struct subject_figure. */
 };
 
 /* A rank, board or node, with the figures of its observation. */

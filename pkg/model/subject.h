@@ -39,6 +39,7 @@ struct subject_figure {
     int64_t line;
     const struct breakdown_change *breakdowns;
     size_t breakdown_count;
+    bool shows_end; /* The profile that gave it came to its end, whatever a runner says. */
 };
 
 /* Against the baseline. Without one, every subject is SUBJECT_SAME. */

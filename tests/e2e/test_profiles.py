@@ -127,6 +127,22 @@ def test_an_end_that_may_be_a_cut_is_one_if_the_baseline_finished(memgate, whole
     assert memgate.check_text(unended, "-b", "whole/results.json").problems == ["missing"]
 
 
+def test_a_runners_pass_does_not_make_a_cut_profile_whole(memgate):
+    def check(profile, *arguments, **options):
+        command = re.search(r"cmd: (.*)", MASSIF)[1]
+        memgate.write("logs/massif.out.1", profile)
+        memgate.write("logs/ctest.log", f"test 1\n    Start 1: import\n\n1: Test command: {command}\n"
+                                        "1/1 Test #1: import ....   Passed    0.10 sec\n")
+        return memgate.check("logs", "--format", "json", *arguments, **options)
+
+    cut, rule = MASSIF[:MASSIF.index("#-----------\nsnapshot=2")], ["--max-increase", f"{PEAK}=5%"]
+    assert check(MASSIF, out="whole").subjects == {"import": "finished"}
+    assert check(MASSIF, "-b", "whole/results.json", *rule).status == 0
+    assert check(cut, "-b", "whole/results.json", *rule).problems == ["missing"]
+    assert check(cut, "-b", "whole/results.json", *rule, "--accept", out="never frees").status == 0
+    assert check(cut, "-b", "never frees/results.json", *rule).status == 0
+
+
 def test_a_cut_profile_has_no_end_but_is_held_to_a_limit(memgate):
     memgate.check_text(MASSIF, out="whole")
     cut = MASSIF[:MASSIF.index("heap_tree=peak")]

@@ -59,6 +59,8 @@ static void offer_observation(const struct gathering *gathering,
                                           places_method(&gathering->places, observation, measure),
                                           counted->source, observation->line});
 
+        if (figure)
+            figure->shows_end = figure->method && end_is_reached(observation->end);
         if (!figure || !observation->breakdowns.count)
             continue;
 

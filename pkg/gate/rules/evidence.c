@@ -100,23 +100,34 @@ static bool judge_by_table(struct judgement *judgement, const struct subject_fac
     return has_dead_case ? is_problem : judge_row(judgement, process, process, has_failing_finding);
 }
 
-/* A profiler that is killed leaves no file, and its test would drop out of the rule unnoticed. */
+/*
+ * A profiler that is killed leaves no file, and its test would drop out of the rule unnoticed. One
+ * whose file is cut leaves too low a figure, though the runner says that its test passed.
+ */
 static void judge_profiles(struct judgement *judgement, const struct subject_facts *now)
 {
     const struct accepted_subject *before = match_of(judgement->comparison, now)->before;
 
     for (size_t i = 0; before && i < before->figure_count; i++) {
         const struct accepted_subject_figure *figure = &before->figures[i];
+        const struct subject_figure *today =
+            subject_worst_figure(&judgement->subjects[now->index], figure->metric);
         bool is_needed = false;
 
         if (!figure->method ||
-            subject_worst_figure(&judgement->subjects[now->index], figure->metric))
+            (today && (today->shows_end || !figure->shows_end ||
+                       !str_eq(str_of(today->method), str_of(figure->method)))))
             continue;
         VEC_EACH (const struct rule, rule, &judgement->terms->policy->rules)
             is_needed |= rule->metric == figure->metric &&
                          rule->max_increase.amount != NUMBER_NONE &&
                          scope_has(&rule->scope, now, NULL);
-        if (is_needed)
+        if (is_needed && today)
+            report(judgement, now, PROBLEM_MISSING, FROM_BASELINE,
+                   "%s's profile by %s shows no end, as the baseline's did; see whether it is "
+                   "cut, or " WAY_OUT,
+                   now->name, figure->method);
+        else if (is_needed)
             report(judgement, now, PROBLEM_MISSING, FROM_BASELINE,
                    "%s has no %s, which %s gave in the baseline; see why it left no profile, "
                    "or " WAY_OUT,

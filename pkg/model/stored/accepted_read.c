@@ -114,7 +114,7 @@ static struct breakdown decode_breakdown(struct decoder *decoder, const struct j
     return breakdown;
 }
 
-/* ["profile.peak_heap_bytes", 4096, "massif", {breakdown}...] */
+/* ["profile.peak_heap_bytes", 4096, "massif", "ended", {breakdown}...] */
 static struct accepted_subject_figure decode_subject_figure(struct decoder *decoder,
                                                             const struct json *row)
 {
@@ -132,7 +132,10 @@ static struct accepted_subject_figure decode_subject_figure(struct decoder *deco
     figure.value = decode_value(decoder, figure.metric, row->first->next);
     figure.method = decode_name(decoder, method);
     figure.breakdowns = breakdowns;
-    for (const struct json *item = method ? method->next : NULL; item; item = item->next) {
+
+    const struct json *item = method ? method->next : NULL;
+    figure.shows_end = item && str_eq(item->text, S("ended"));
+    for (item = figure.shows_end ? item->next : item; item; item = item->next) {
         breakdowns[figure.breakdown_count] = decode_breakdown(decoder, item);
         breakdowns[figure.breakdown_count++].metric = figure.metric;
     }

@@ -191,6 +191,8 @@ static void put_subject_figures(struct json_writer *json, const struct accepted_
         encode_value(json, NULL, figure->metric, figure->value);
         if (!is_bare(figure))
             json_put_text(json, NULL, figure->method);
+        if (figure->shows_end)
+            json_put_text(json, NULL, "ended");
         for (size_t k = 0; k < figure->breakdown_count; k++)
             put_breakdown(json, &figure->breakdowns[k]);
         json_put_end(json);
