@@ -1,6 +1,7 @@
 #include "analyzers/registry.h"
 
 #include "analyzers/runtime/forms/tools.h"
+#include "analyzers/sanitizer/tools.h"
 #include "analyzers/valgrind/process.h"
 #include "runners/registry.h"
 
@@ -35,7 +36,8 @@ const size_t registry_analyzer_count = COUNT_OF(registry_analyzers);
 /* clang-format off */
 static const struct tool *const tools[] = {
     ANALYZERS(TOOL_OF)
-    &helgrind_tool, &cuda_tool, &ascend_tool, &dr_memory_tool, &mac_leaks_tool, &msvc_tool, &miri_tool, &cpputest_tool};
+    &helgrind_tool, &ubsan_tool, &tsan_tool, &msan_tool,
+    &cuda_tool, &ascend_tool, &dr_memory_tool, &mac_leaks_tool, &msvc_tool, &miri_tool, &cpputest_tool};
 /* clang-format on */
 const struct catalog registry_catalog = {tools, COUNT_OF(tools), ANALYZER_COUNT};
 

@@ -56,6 +56,8 @@ struct cause {
     bool is_stack_cut; /* It ends before the start of its program or thread. */
     /* What the fingerprint holds besides frames: the tool, the kind and the sort of error. */
     uint64_t sort;
+    /* If the tool is a family of checkers: the one that alone looks for this. Else NULL. */
+    const struct tool *found_by;
 };
 
 /* The causes and stacks of a run. Zero is empty. Any thread may add to it. */
@@ -73,6 +75,12 @@ static inline bool cause_is_of_checker(const struct cause *cause)
     const struct checker *checker = cause->tool->checker;
 
     return checker && (cause->kind == KIND_LEAK || checker->finds_errors);
+}
+
+/* The tool that must be seen to run before it can be called fixed. */
+static inline const struct tool *cause_checker(const struct cause *cause)
+{
+    return cause->found_by ? cause->found_by : cause->tool;
 }
 
 /* The start of a fingerprint. Raise `recipe` when the parts that are hashed onto it change. */

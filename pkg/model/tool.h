@@ -46,6 +46,8 @@ enum checker_trait {
     CHECKER_LENDS_NO_PROOF = 1,
     /* No log can show a leak check of it that found nothing, so none is ever `missing`. */
     CHECKER_HIDES_CLEAN_LEAK_CHECK = 2,
+    /* Its output may be that of a `found_by`, so only a leak check or a finding shows its own. */
+    CHECKER_IS_FAMILY = 4,
 };
 
 /* A tool that looks for leaks. That one of its findings is gone needs proof that it looked. */

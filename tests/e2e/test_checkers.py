@@ -149,6 +149,32 @@ def test_helgrind_and_memcheck_do_not_stand_for_each_other(memgate):
             assert list(statuses.values()) == ["fixed" if other == name else "unchecked"]
 
 
+SANITIZED = {
+    "asan": "==7==ERROR: AddressSanitizer: heap-use-after-free on address 0x1\n    #0 0x1 in @ a.c:1\n\n"
+            "SUMMARY: AddressSanitizer: heap-use-after-free a.c:1 in @\n",
+    "msan": "==7==WARNING: MemorySanitizer: use-of-uninitialized-value\n    #0 0x1 in @ a.c:1\n\n"
+            "SUMMARY: MemorySanitizer: use-of-uninitialized-value a.c:1 in @\n",
+    "tsan": "WARNING: ThreadSanitizer: thread leak (pid=7)\n    #0 @ a.c:1 (rows+0x1)\n\n"
+            "SUMMARY: ThreadSanitizer: thread leak a.c:1 in @\n",
+    "ubsan": "@.c:4:7: runtime error: shift exponent 40 is too large for 32-bit type 'int'\n"}
+
+
+@pytest.mark.parametrize("name", SANITIZED)
+def test_one_sanitizer_does_not_stand_for_another(memgate, name):
+    def status_with(log):
+        fixed_or_not = memgate.check_text(passed(log), "-b", "base/results.json").statuses
+        return [fixed_or_not[title] for title in base.titles]
+
+    memgate.write("memgate.yml", "analyzers: {sanitizer: {fail_on: [race, undefined]}}\n")
+    one = SANITIZED[name].replace("@", "load")
+    base = memgate.check_text(passed(one), "--accept", out="base")
+    assert status_with("==8==Processing thread 7.\n") == ["fixed" if name == "asan" else "unchecked"]
+    for other in SANITIZED.keys() - {name}:
+        assert status_with(SANITIZED[other].replace("@", "save")) == ["unchecked"]
+    memgate.check_text(passed("==8==Processing thread 7.\n"), "-b", "base/results.json", "--accept", out="mended")
+    assert memgate.check_text(passed(one), "-b", "mended/results.json").status == 1
+
+
 def test_clean_runs_and_mentions_pass(memgate):
     outcome = memgate.check_text("""\
 + compute-sanitizer --leak-check full ./rows && drmemory -- rows.exe && leaks --atExit -- ./rows

@@ -1,6 +1,7 @@
 #include "analyzers/sanitizer/report.h"
 
 #include "analyzers/common/death_test.h"
+#include "analyzers/sanitizer/tools.h"
 #include "analyzers/sanitizer/undefined.h"
 #include "base/hash.h"
 #include "base/pattern.h"
@@ -169,6 +170,15 @@ static bool is_repeat(struct sanitizer_report *report, struct sanitizer_log *log
     return !map_add(&log->counted, hash_int(key, report->site));
 }
 
+static const struct tool *finder_of(const struct headline *headline, str what)
+{
+    if (headline->type == HEADLINE_UNDEFINED)
+        return &ubsan_tool;
+    if (headline->fault == FAULT_RACE)
+        return &tsan_tool;
+    return str_eq_nocase(what, S("use-of-uninitialized-value")) ? &msan_tool : NULL;
+}
+
 static struct occurrence occurrence_of(const struct sanitizer_report *report,
                                        const struct sanitizer_log *log)
 {
@@ -187,6 +197,7 @@ static struct occurrence occurrence_of(const struct sanitizer_report *report,
         return occurrence;
 
     enum finding_kind kind = occurrence.cause.kind = report_kind(log, headline->fault);
+    occurrence.cause.found_by = finder_of(headline, buf_str(&report->what));
     occurrence.count = 1;
     occurrence.is_fatal = headline->is_fatal && kind != KIND_NOTE;
     occurrence.adds[0] =

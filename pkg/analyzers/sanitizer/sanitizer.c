@@ -29,6 +29,7 @@ static const struct metric metrics[] = {
 
 static const struct checker checker = {
     .finds_errors = true,
+    .traits = CHECKER_IS_FAMILY,
     .to_see_check = "build the tests with the sanitizer, and set LSAN_OPTIONS=log_threads=1, which "
                     "shows its leak check when that finds nothing",
     .to_outlive_report = "put exitcode=0 beside abort_on_error=1 in "

@@ -22,7 +22,7 @@ static struct accepted_subject_figure figure_of(struct next_baseline *next,
 {
     struct breakdown *breakdowns = arena_new(next->kept, struct breakdown, figure->breakdown_count);
     struct accepted_subject_figure accepted = {figure->metric, figure->method, figure->value,
- breakdowns, .shows_end = figure->shows_end};
+                                               breakdowns, .shows_end = figure->shows_end};
 
     for (size_t i = 0; i < figure->breakdown_count; i++) {
         const struct breakdown *breakdown = figure->breakdowns[i].now;

@@ -142,7 +142,8 @@ static const char *doubt_of_subject(const struct comparison *comparison, const s
         cause->kind == KIND_LEAK ? evidence_leak_checkers(evidence) : evidence->checked_by.errors;
 
     if (cause_is_of_checker(cause)
-            ? row->proof == PROVES_ALL && (checkers & facts_bit(comparison->facts, cause->tool))
+            ? row->proof == PROVES_ALL &&
+                  (checkers & facts_bit(comparison->facts, cause_checker(cause)))
             : row->proof >= PROVES_MESSAGES)
         return NULL;
     return row->says ? row->says : subject_ending(subject);
@@ -202,7 +203,7 @@ bool proof_is_left_open(const struct comparison *comparison, const struct cause 
     if (!now || subject_broke_off(now))
         return share ? now != NULL : facts_have_any_break(facts);
     /* A checker that is gone from the whole run takes its findings with it. */
-    if (cause_is_of_checker(cause) && !(facts->tools & facts_bit(facts, cause->tool)))
+    if (cause_is_of_checker(cause) && !(facts->tools & facts_bit(facts, cause_checker(cause))))
         return false;
     /* A log that names no test has no end to go by but theirs. */
     if (subject_is_bare_log(now))

@@ -177,6 +177,8 @@ static void note_observation(struct statements *all, const struct log *log,
                 word});
 
     struct statement *statement = statement_at(all, NULL, observation);
+    if (checker && (checker->traits & CHECKER_IS_FAMILY) && !observation->leak_check)
+        checkers.errors = 0;
     checkers.leaks[observation->leak_check] = tool;
     note_checks(statement, checkers);
     statement->nameless_checks +=
@@ -218,7 +220,7 @@ static void note_entry(struct statements *all, const struct entry *entry)
         statement = &all->list.items[index];
     }
     if (cause->tool->checker && cause->tool->checker->finds_errors)
-        statement->evidence.checked_by.errors |= facts_bit(all->facts, cause->tool);
+        statement->evidence.checked_by.errors |= facts_bit(all->facts, cause_checker(cause));
     if (!occurrence->is_fatal || cause->kind == KIND_NOTE)
         return;
     note_death(statement, entry);

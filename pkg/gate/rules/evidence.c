@@ -114,9 +114,8 @@ static void judge_profiles(struct judgement *judgement, const struct subject_fac
             subject_worst_figure(&judgement->subjects[now->index], figure->metric);
         bool is_needed = false;
 
-        if (!figure->method ||
-            (today && (today->shows_end || !figure->shows_end ||
-                       !str_eq(str_of(today->method), str_of(figure->method)))))
+        if (!figure->method || (today && (today->shows_end || !figure->shows_end ||
+                                          !str_eq(str_of(today->method), str_of(figure->method)))))
             continue;
         VEC_EACH (const struct rule, rule, &judgement->terms->policy->rules)
             is_needed |= rule->metric == figure->metric &&

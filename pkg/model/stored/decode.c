@@ -266,6 +266,8 @@ struct cause decode_cause_name(struct decoder *decoder, const struct json *objec
     cause.tool = decode_tool(decoder, decode_need(decoder, object, "analyzer"));
     cause.kind = (enum finding_kind)decode_choice(decoder, decode_need(decoder, object, "kind"),
                                                   finding_kind_names, KIND_COUNT);
+    if (json_member(object, "found_by"))
+        cause.found_by = decode_tool(decoder, json_member(object, "found_by"));
     cause.site = decode_hash(decoder, json_member(object, "site"));
     cause.sort = decode_hash(decoder, json_member(object, "sort"));
     cause.top = decode_top(decoder, decode_array(decoder, json_member(object, "top")));

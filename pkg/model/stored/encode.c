@@ -92,6 +92,7 @@ void encode_cause_name(struct json_writer *json, const struct cause *cause)
 {
     json_put_hash(json, "fingerprint", cause->fingerprint);
     json_put_text(json, "analyzer", cause->tool->name);
+    json_put_some_text(json, "found_by", cause->found_by ? cause->found_by->name : NULL);
     json_put_text(json, "kind", finding_kind_names[cause->kind]);
     json_put_text(json, "title", cause->title);
     json_put_some_hash(json, "site", cause->site);
