@@ -3,7 +3,7 @@
 TEST_PACKAGES = git libcmocka-dev python3-pytest python3-junitparser python3-openpyxl python3-html5lib \
 	python3-jsonschema python3-yaml libxml2-utils cmark-gfm valgrind zstd xz-utils bzip2 lz4 zip \
 	libarchive-tools heaptrack time cmake meson automake ninja-build libgtest-dev g++ clang python3-pytest-xdist \
-	strace libtool
+	strace libtool llvm
 # Older releases have the sanitizers' runtime in clang itself, and no such package.
 INSTALL_CLANG_RUNTIME = .ci/install-packages $$(apt-cache pkgnames libclang-rt-dev | grep -x libclang-rt-dev)
 LINT_PACKAGES = clang-format clang-tidy flake8 shellcheck
