@@ -290,12 +290,22 @@ static bool wakes(str head)
     return str_contains(head, S("FAIL\t")) || str_contains(head, S("ok  \t"));
 }
 
-/* A failed case would have woken the reader, and left a try. */
-static void inspect_end(const struct line *last, struct source *out)
+/* For packages that end a log while the reader sleeps. A failed case would have left a try. */
+static bool look_back(str line, struct source *out)
 {
-    if (!out->tests.count && is_last_word_of_go(last))
-        process_add_unnamed(out, END_DIED, last->number)->how_it_ended =
-            "has a Go package that " NO_LAST_WORD;
+    str word, name;
+
+    if (out->tests.count || !line.len)
+        return false;
+    if (!str_contains(line, S("\t")) || !take_package(line, &word, &name))
+        return str_eq(line, S("FAIL"));
+    if (str_eq(word, S("FAIL"))) {
+        struct test_try *package = process_add(out, name, FORM_SESSION, (struct rerun){0}, 0);
+
+        package->end = END_DIED;
+        package->how_it_ended = NO_LAST_WORD;
+    }
+    return true;
 }
 
 static void on_finish(void *context, struct source *out)
@@ -317,6 +327,6 @@ const struct analyzer go_analyzer = {
     .state_size = sizeof(struct go_state),
     .line = on_line,
     .wakes = wakes,
-    .inspect_end = inspect_end,
+    .look_back = look_back,
     .finish = on_finish,
 };
