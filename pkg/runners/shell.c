@@ -1,5 +1,6 @@
 /* The word of a shell, of make or of `cmake -E env` that a program died. */
 #include "analyzers/common/mark.h"
+#include "analyzers/common/mention.h"
 #include "base/pattern.h"
 #include "runners/process.h"
 
@@ -30,12 +31,15 @@ static int lone_signal(str text)
 /* bash: "run.sh: line 3:  5391 Aborted                 (core dumped) ./parser" */
 static int bash_signal(str text)
 {
+    str whole = text;
+
     if (!pattern_find(&text, ": line %d: %d ", NULL, NULL) &&
         !pattern_find(&text, "bash: %d ", NULL))
         return 0;
 
-    int signal = mark_take_signal(&text);
-    return str_starts(text, S(" ")) ? signal : 0;
+    str rest = text;
+    int signal = mark_take_signal(&rest);
+    return str_starts(rest, S(" ")) && !mention_only(whole, text) ? signal : 0;
 }
 
 /* "make[1]: *** [Makefile:3: check] Aborted", or "Error 134" from a shell in between. */

@@ -44,6 +44,7 @@ def last_test_log(command, output="", seconds="0.25", result="Passed"):
     'grep "2/3 Test #2: a ....***Timeout   3.00 sec" log', '{"Action":"output","Output":7}',
     "want panic: test timed out after 1s", "got 1/5 parser FAIL            0.01s   exit status 1", "+++ Timeout +++",
     "see Log of Meson test suite run on 2027-01-02", "Failed: Timeout >3.0s", "upload: Failed: Timeout >3.0s",
+    '/* bash: "run.sh: line 3:  5391 Aborted                 (core dumped) ./parser" */',
 ])
 def test_a_mention_is_no_problem(memgate, line):
     assert memgate.check_text(f"building\n{line}\ndone\n").status == 0
