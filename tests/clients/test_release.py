@@ -55,7 +55,7 @@ def test_the_tarball_has_a_notice_for_each_library(tarball):
     listed = dict(re.findall(r"(\S+): source package (\S+)", files["share/doc/memgate/notices/README"].decode()))
     carried = {name.split("/")[-1] for name in files if name.startswith("lib/")}
     assert {"libarchive.so.13", "liblsan.so.0", "libgcc_s.so.1"} <= carried
-    assert carried | {"libsupc++.a", "xxhash.h"} == set(listed)
+    assert carried | {"libiberty.a", "xxhash.h"} == set(listed)
     assert all(files[f"share/doc/memgate/notices/{package}.txt"] for package in listed.values())
 
 

@@ -35,4 +35,4 @@ dist: $(BUILD)/memgate $(BUILD)/memgate.1 | $(filter test,$(MAKECMDGOALS))
 	@$(LINK) -o $(BUILD)/dist/$(DIST_NAME)/bin/memgate $(CMD_OBJECTS) $(PKG_OBJECTS) $(LIBS) $(LDLIBS) \
 		-Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/memgate'
 	@$(DIST)/tarball.sh $(BUILD)/dist/$(DIST_NAME) $(BUILD)/$(DIST_NAME).tar.gz \
-		"$$($(CC) -print-file-name=liblsan.so.0)" "$$($(CC) -print-file-name=libsupc++.a)" /usr/include/xxhash.h
+		"$$($(CC) -print-file-name=liblsan.so.0)" "$$($(CC) -print-file-name=libiberty.a)" /usr/include/xxhash.h
