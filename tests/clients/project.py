@@ -15,7 +15,8 @@ import stand_ins
 from harness import BINARY, ROOT, environment, leak_report
 
 VERSION = re.search(r'VERSION "(.*)"', (ROOT / "pkg/base/version.h").read_text())[1]
-CLEAN, OLD, NEW = "fine\n", leak_report(old=100), leak_report(old=100, new=20)
+CLEAN = "==7==Processing thread 7.\n"  # What shows that the leak check ran.
+OLD, NEW = CLEAN + leak_report(old=100), CLEAN + leak_report(old=100, new=20)
 STAND_INS = [sys.executable, "-B", stand_ins.__file__]
 
 # In a container the checkout belongs to another user. Only root can arrange that, so only root's tests see it.
