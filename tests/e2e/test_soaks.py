@@ -208,6 +208,12 @@ def test_a_lucky_night_does_not_set_the_rate_for_good(memgate):
     assert statuses_of_a_leak(memgate, [11, 18, 22, 17, 19, 25, 36]) == ["known"] * 5 + ["grown"]
 
 
+def test_a_baseline_without_a_rate_gets_one_from_a_passing_night(memgate):
+    memgate.check_text(leaking(0, *[208] * 10), "--accept", out="0")
+    assert memgate.check_text(leaking(10, *[208] * 10), "-b", "0/results.json", out="1").status == 0
+    assert memgate.check_text(leaking(30, *[208] * 30), "-b", "1/results.json").status == 0
+
+
 def test_the_rate_is_fixed_after_five_nights(memgate):
     assert statuses_of_a_leak(memgate, [36] * 5 + [52] * 5 + [53]) == ["known"] * 9 + ["grown"]
 

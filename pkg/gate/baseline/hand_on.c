@@ -127,6 +127,11 @@ static void follow_processes(struct handover *handover, const struct accepted_fi
 /* The accepted run may have been lucky, so a rate that varies is the mean of its first runs. */
 static void settle_rate(struct amount *kept, struct amount today)
 {
+    if (!kept->bytes_per_step) {
+        kept->bytes_per_step = today.bytes_per_step;
+        kept->rate_noise = today.rate_noise;
+        return;
+    }
     if (!kept->rate_noise || !today.bytes_per_step || kept->later_runs >= RUNS_IN_A_RATE - 1)
         return;
 
@@ -253,12 +258,8 @@ static void hand_on_present(struct handover *handover, const struct accepted_fin
         next_keep_paths(next, before);
     if (takes_move || !now->has_moved)
         finding.cause = now->today.cause;
-    if (is_known && !finding.judged.bytes_per_step) {
-        finding.judged.bytes_per_step = now->today.judged.bytes_per_step;
-        finding.judged.rate_noise = now->today.judged.rate_noise;
-    } else if (is_known) {
+    if (is_known)
         settle_rate(&finding.judged, now->today.judged);
-    }
 
     double fixed_part = keep_other_shares(handover, before, now);
     if (fixed_part > 0)
