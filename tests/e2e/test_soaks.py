@@ -198,6 +198,13 @@ def test_the_log_of_a_failed_night_is_stale_in_the_next(memgate):
     assert "b2.log is stale" in dated_boards(memgate, {"b1": 3, "b2": 2}, "-b", "tue/results.json", out="wed").stdout
 
 
+@pytest.mark.parametrize("day, problems", [(1, ["missing"]), (3, [])])
+def test_an_incomplete_night_can_be_repeated_in_part(memgate, day, problems):
+    dated_boards(memgate, {"b1": 1, "b2": 1}, out="mon")
+    assert dated_boards(memgate, {"b1": 2, "b2": 1}, "-b", "mon/results.json", out="tue").problems == ["missing"]
+    assert dated_boards(memgate, {"b1": 2, "b2": day}, "-b", "tue/results.json", out="again").problems == problems
+
+
 def statuses_of_a_leak(memgate, counts):
     memgate.check_text(leaking(10, *[208] * counts[0]), "--accept", out="0")
     return [memgate.check_text(leaking(10, *[208] * count), "-b", f"{night}/results.json",

@@ -94,12 +94,12 @@ static struct accepted_subject updated(struct next_baseline *next, const struct 
     return subject;
 }
 
-/* Whatever the verdict, the next run must bring newer logs than this one did. */
+/* Pass or fail, the next run must bring newer logs. An incomplete one may be repeated in part. */
 static struct accepted_subject with_times(struct next_baseline *next,
                                           struct accepted_subject subject,
                                           const struct subject_facts *now)
 {
-    if (now)
+    if (now && judgement_is_complete(next->judgement))
         subject.extent = extent_with_times_of(next->kept, subject.extent, now->extent);
     return subject;
 }
