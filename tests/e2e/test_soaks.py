@@ -1,10 +1,13 @@
 """Boards and clusters over many noisy nights. All logs here are synthetic and seeded."""
+import json
 import random
 import shutil
 from datetime import datetime, timedelta
 
+import jsonschema
 import pytest
 
+from harness import ROOT
 from test_boards import CRASH, GROWTH, LARGEST, NO_LEAKS, PEAK, REBOOT, against, boot, heap, heapinfo, nights, soak
 
 NIGHTS, MOST_FALSE_ALARMS = 100, 2
@@ -288,3 +291,10 @@ def test_a_dead_node_is_stale_whatever_follows_its_last_time(memgate, lines):
     play((1, 1), out="base")
     assert play((2, 2), "-b", "base/results.json", out="next").status == 0
     assert "leaf-2 is stale" in play((2, 1), "-b", "base/results.json", out="next").stdout
+
+
+@pytest.mark.parametrize("logs_of", [boards, cluster])
+def test_a_soaks_results_follow_their_schema(memgate, logs_of):
+    bench = Bench(memgate, logs_of)
+    bench.play()
+    jsonschema.validate(bench.play().results, json.loads((ROOT / "docs/results.schema.json").read_text()))
