@@ -45,6 +45,8 @@ def test_each_record_counts_once_with_its_size_and_place(memgate, name, expected
      "# 1 rows.exe!main (0x2 <rows.exe+0x2>)\n    ??:0\n", {"Dr. Memory found a leak in rows_new": (4, 5)}),
     ("Guru Meditation Error: Core  0 panic'ed (Stack protection fault). \n\nDetected in task \"radio\" at 0x4200\n",
      {"A board's stack overflowed in radio": (0, 0)}),
+    ("========= Invalid __local__ write of size 4\n=========     at void <unnamed>::put<float>(T1 *)+0x30 in a.cu:3\n",
+     {"compute-sanitizer found an error (Invalid __local__ write) in put": (0, 3)}),
     ("  RowsTest.big:4->fill:9 » OutOfMemory Java heap space\n", {"JVM ran out of memory (Java heap space)": (0, 0)}),
     ("[INFO]   Run 1: RowsTest.big ? OutOfMemory\n", {"JVM ran out of memory": (0, 0)}),
     ("[ERROR]   RowsTest.big » OutOfMemory\n", {"JVM ran out of memory": (0, 0)}),
@@ -79,7 +81,7 @@ def test_a_checkers_leak_is_known_again_at_another_address_and_may_not_grow(memg
 def passed(text):
     """CTest's console for one test with this output."""
     lines = "".join(f"1: {it}\n" for it in text.splitlines())
-    return f"test 1\n    Start 1: rows\n\n1: Test command: /b/rows\n{lines}1/1 Test #1: rows ....   Passed    0.10 sec\n"
+    return f"test 1\n    Start 1: rows\n\n1: Test command: /b/rows\n{lines}1/1 Test #1: rows ...   Passed    0.10 sec\n"
 
 
 CUDA_END = "========= ERROR SUMMARY: 0 errors\n"
@@ -95,13 +97,13 @@ MAC_CLEAN = "Process 7: 0 leaks for 0 total leaked bytes.\n"
     (CUDA_LEAK, "done\n", "unchecked", 3),
     (CUDA_LEAK, MAC_CLEAN, "unchecked", 0),
     ("========= Invalid __global__ read of size 4 bytes\n", CUDA_END, "fixed", 0),
-    ("========= Invalid __global__ read of size 4 bytes\n", "========= RACECHECK SUMMARY: 0 hazards\n", "unchecked", 0),
+    ("========= Invalid __global__ read of size 4 bytes\n", "========= RACECHECK SUMMARY: 0\n", "unchecked", 0),
     ("~~Dr.M~~ Error #1: LEAK 8 bytes\n", "0 unique, 0 total, 0 byte(s) of leak(s)\n", "fixed", 0),
     ("Process 7: 1 leak for 64 total leaked bytes.\n", MAC_CLEAN, "fixed", 0),
     ("Process 7: 1 leak for 64 total leaked bytes.\n", "done\n", "unchecked", 3),
     (MSVC_LEAK, "done\n", "unchecked", 0),
     ("error: memory leaked: alloc12 (Rust heap, size: 24, align: 8)\n", "done\n", "unchecked", 0),
-    ("======    Direct leak of 100 byte(s)\n", "[mssanitizer] Start memcheck sanitizer on kernel add\n", "unchecked", 0),
+    ("======    Direct leak of 100 byte(s)\n", "[mssanitizer] Start memcheck sanitizer on kernel k\n", "unchecked", 0),
     ("Deallocating non-allocated memory\n", "done\n", "unchecked", 0),
 ])
 def test_a_finding_is_fixed_only_if_its_own_check_was_seen(memgate, wrap, before, now, status, exit_status):
@@ -149,7 +151,7 @@ def test_helgrind_and_memcheck_do_not_stand_for_each_other(memgate):
             assert list(statuses.values()) == ["fixed" if other == name else "unchecked"]
 
 
-SANITIZED = {
+REPORTS = {
     "asan": "==7==ERROR: AddressSanitizer: heap-use-after-free on address 0x1\n    #0 0x1 in @ a.c:1\n\n"
             "SUMMARY: AddressSanitizer: heap-use-after-free a.c:1 in @\n",
     "msan": "==7==WARNING: MemorySanitizer: use-of-uninitialized-value\n    #0 0x1 in @ a.c:1\n\n"
@@ -159,20 +161,30 @@ SANITIZED = {
     "ubsan": "@.c:4:7: runtime error: shift exponent 40 is too large for 32-bit type 'int'\n"}
 
 
-@pytest.mark.parametrize("name", SANITIZED)
+@pytest.mark.parametrize("name", REPORTS)
 def test_one_sanitizer_does_not_stand_for_another(memgate, name):
     def status_with(log):
         fixed_or_not = memgate.check_text(passed(log), "-b", "base/results.json").statuses
         return [fixed_or_not[title] for title in base.titles]
 
     memgate.write("memgate.yml", "analyzers: {sanitizer: {fail_on: [race, undefined]}}\n")
-    one = SANITIZED[name].replace("@", "load")
+    one = REPORTS[name].replace("@", "load")
     base = memgate.check_text(passed(one), "--accept", out="base")
     assert status_with("==8==Processing thread 7.\n") == ["fixed" if name == "asan" else "unchecked"]
-    for other in SANITIZED.keys() - {name}:
-        assert status_with(SANITIZED[other].replace("@", "save")) == ["unchecked"]
+    for other in REPORTS.keys() - {name}:
+        assert status_with(REPORTS[other].replace("@", "save")) == ["unchecked"]
     memgate.check_text(passed("==8==Processing thread 7.\n"), "-b", "base/results.json", "--accept", out="mended")
     assert memgate.check_text(passed(one), "-b", "mended/results.json").status == 1
+
+
+@pytest.mark.parametrize("body, title", [("", "Leak in load"), ("drop(p); drop(p);", "Double free in drop")])
+def test_memgate_run_blames_past_wrappers_too(memgate, body, title):
+    source = memgate.write("rows.c", "#include <stdlib.h>\nvoid *rows_malloc(size_t n) { return malloc(n); }\n"
+                           "void rows_free(void *p) { free(p); }\nvoid drop(void *p) { rows_free(p); }\n"
+                           "void load(void) { for (int i = 0; i < 9; i++) { void *p = rows_malloc(8); %s } }\n"
+                           "int main(void) { load(); }\n" % body)
+    output("cc", "-g", "-o", memgate.folder / "rows", memgate.folder / source)
+    assert memgate.run("run", "--out", "out", "--", "./rows", out="out").titles == [title]
 
 
 def test_clean_runs_and_mentions_pass(memgate):

@@ -19,8 +19,10 @@ allow: [{problem: truncated, sources: "**/b/**"}]
 
 
 def write_logs(memgate, rng, folder):
+    # The record of a command that failed can be no baseline.
+    samples = [it for it in fixture_logs() if folder != "old" or it.parent.name != "record"]
     for index in range(rng.randint(1, 25)):
-        log = rng.choice([rng.choice(fixture_logs()).read_bytes(), kill_line(rng.randrange(4)).encode(),
+        log = rng.choice([rng.choice(samples).read_bytes(), kill_line(rng.randrange(4)).encode(),
                           leak_report(**{f"f{rng.randrange(5)}": rng.randint(1, 99)}).encode()])
         memgate.write(f"{folder}/{rng.choice('abc')}/{index}", tar({"in.log": log}) if rng.random() < 0.2 else log)
 

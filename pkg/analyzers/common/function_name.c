@@ -220,6 +220,8 @@ static bool take_part(struct name_builder *name, str *text)
         return take_parentheses(name, text);
     } else if (c == '{') {
         take_braces(name, text);
+    } else if (str_take(text, S("<unnamed>::"))) {
+        /* NVIDIA's spelling of an anonymous namespace. */
     } else if (c == '<' && (!name->len || str_ends(written(name), S(".")))) {
         take_leading_angles(name, text);
     } else if (c == '<' || c == '[' || str_starts(*text, S("::<"))) {
@@ -230,7 +232,8 @@ static bool take_part(struct name_builder *name, str *text)
         name->bare_start = name->len;
     } else if (str_take(text, S(" "))) {
         /* What came before was a return type, unless a bracket follows, as in "f [clone .cold]". */
-        if (text->len && (is_word_char(*text->ptr) || str_starts(*text, S("(anon"))))
+        if (text->len && (is_word_char(*text->ptr) || str_starts(*text, S("(anon")) ||
+                          str_starts(*text, S("<unnamed>"))))
             name->len = name->bare_start = 0;
     } else {
         add(name, str_head(*text, 1));

@@ -78,6 +78,10 @@ uint64_t record_report(struct record *record, str what, const char *const *wrapp
             record->traces[0].block_source = &record->traces[i];
     }
 
+    /* Some tools leave out the allocator's own frame. */
+    if (cause->kind == KIND_LEAK)
+        record->traces[0].callee = "malloc";
+
     uint64_t sort = cause->fingerprint = hash_str(cause_seed(cause->tool, cause->kind, 1), what);
     const char *place = trace_attribute(&record->traces[0], wrappers, cause);
 

@@ -71,6 +71,7 @@ void trace_clear(struct trace *trace)
     trace->frames.count = 0;
     trace->is_too_deep = false;
     trace->block_source = NULL;
+    trace->callee = NULL;
     arena_clear(&trace->arena);
 }
 
@@ -189,7 +190,7 @@ static void survey_frames(struct stack_survey *survey, struct trace *trace,
                           const char *const *wrappers)
 {
     const struct key_frames *own = &survey->by_role[FRAME_PROJECT];
-    str callee = {0};
+    str callee = str_of(trace->callee);
 
     survey->callers =
         arena_new(&trace->arena, struct frame, MIN(trace->frames.count, MOST_CALLERS));

@@ -19,7 +19,8 @@ struct trace {
     VEC(struct frame) frames;   /* Innermost first. */
     bool is_too_deep;           /* Frames past TRACE_DEEPEST were dropped. */
     struct trace *block_source; /* Where the block at fault was allocated, or NULL. */
-    struct map roles; /* Of the frames that it has held, since stacks share most of theirs. */
+    const char *callee; /* "malloc" or "free" if its innermost frame is known to lead there. */
+    struct map roles;   /* Of the frames that it has held, since stacks share most of theirs. */
 };
 
 /* Copies the text. Parts that the log lacks are empty, or 0. */

@@ -268,6 +268,7 @@ static void read_bad_free(struct state *state, str fields)
         for (const struct known_frame *frame; (frame = take_frame(state, &stack));)
             record_add_frame(&record, 0, frame->function, frame->file, frame->line, frame->module);
     }
+    record.traces[0].callee = fault == OVERRUN ? "malloc" : "free";
     record_report(&record, what, state->wrappers,
                   (struct occurrence){{&record_analyzer.tool, KIND_ERROR},
                                       .process = state->line,
