@@ -42,7 +42,7 @@ static int heaviest_first(const void *left, const void *right)
     return order ? order : COMPARE(a->place, b->place);
 }
 
-void tables_feature_heaviest(struct table *const *tables, size_t count,
+void tables_feature_heaviest(struct table **tables, size_t count,
                              const struct table_kind *kind, size_t most)
 {
     VEC(struct ranked_table) ranked = {0};
@@ -52,8 +52,12 @@ void tables_feature_heaviest(struct table *const *tables, size_t count,
             vec_push(&ranked, (struct ranked_table){tables[i], i});
     }
     vec_sort(&ranked, heaviest_first);
-    for (size_t i = 0; i < ranked.count; i++)
-        ranked.items[i].table->repeat = i >= most;
+    for (size_t i = 0, rank = 0; rank < ranked.count; i++) {
+        if (tables[i]->kind != kind)
+            continue;
+        tables[i] = ranked.items[rank].table;
+        tables[i]->repeat = rank++ >= most;
+    }
     vec_release(&ranked);
 }
 

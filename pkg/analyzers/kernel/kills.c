@@ -101,12 +101,12 @@ static void add_tasks(struct kills *kills, const struct victim *victim, struct b
         source_format(out, "Kill of %.*s (%" PRId64 ")", STR_ARG(victim->name), victim->pid));
 
     table->line = invocation->line;
+    table->weight = victim->resident_bytes;
     vec_sort(&invocation->tasks, largest_first);
     invocation->tasks.count = MIN(invocation->tasks.count, LARGEST_TASKS);
     VEC_EACH (const struct kernel_task, task, &invocation->tasks) {
         int64_t resident = number_multiply(task->resident_pages, page);
 
-        table->weight = number_add(table->weight, resident);
         TABLE_ROW(table, cell_text(source_text(out, str_of(task->name))), cell_whole(task->pid),
                   cell_whole(resident), cell_whole(number_multiply(task->virtual_pages, page)));
         if (task == invocation->tasks.items && task->pid != victim->pid)
