@@ -1,11 +1,10 @@
-/* Chooses the figures that get a card: those that break a rule, then by the bytes that they grew.
- */
+/* Ranks the figures' cards: those that break a rule, then by the bytes that they grew. */
 #include "report/page/sections.h"
 #include "report/summary/change.h"
 #include "report/summary/phrases.h"
 
-/* Cards that neither break a rule nor grew only fill the list up to this length. */
-enum { MOST_QUIET_CARDS = 12 };
+/* Cards that neither break a rule nor grew only fill the full ones up to MOST_QUIET_CARDS. */
+enum { MOST_QUIET_CARDS = 12, MOST_FULL_CARDS = 40, MOST_CARDS = 1000 };
 
 const struct breakdown_change *flame_of(const struct subject_figure *figure)
 {
@@ -101,15 +100,15 @@ struct figure_choice page_choose_figures(const struct summary *summary)
     VEC_EACH (const struct candidate, each, &all.list) {
         bool matters = each->is_linked || each->bytes || each->card.figure->status;
 
-        if (choice.count < (matters ? MOST_FIGURES_ON_A_PAGE : MOST_QUIET_CARDS))
-            choice.count++;
-        else
-            choice.left_out += matters;
+        if (choice.full_count < (matters ? MOST_FULL_CARDS : MOST_QUIET_CARDS))
+            choice.full_count++;
     }
-    all.list.count = choice.count;
-    vec_sort(&all.list, most_urgent_first);
-    for (size_t i = 0; i < all.list.count; i++)
-        choice.cards[i] = all.list.items[i].card;
+    sort_items(all.list.items, choice.full_count, sizeof *all.list.items, most_urgent_first);
+    for (size_t i = 0; i < MIN(all.list.count, MOST_CARDS); i++) {
+        vec_push(&choice.cards, all.list.items[i].card);
+        map_put(&choice.index_of, (uintptr_t)all.list.items[i].card.figure, i);
+    }
+    choice.left_out = all.list.count - choice.cards.count;
     vec_release(&all.list);
     map_release(&all.index);
     return choice;

@@ -5,7 +5,7 @@
 #include "report/summary/phrases.h"
 
 #define BYTES_OF_CARDS (1024 * KIB)
-enum { OPEN_CARDS = 2 };
+enum { OPEN_CARDS = 2, PARTS_OF_A_SHORT_CARD = 2, LONGEST_PART = 200 };
 
 /* The series that the figure's own log gave, such as the heap over time; or NULL. */
 static const struct table *series_of(const struct subject_figure *figure)
@@ -19,17 +19,17 @@ static const struct table *series_of(const struct subject_figure *figure)
     return NULL;
 }
 
-static void put_explanation(struct page *page, const struct explanation *explanation)
+static void put_explanation(struct page *page, const struct explanation *explanation, bool is_full)
 {
     struct markup *html = &page->html;
     const struct grown_part *parts = explanation->parts;
-    size_t count = explanation->count;
+    size_t count = is_full ? explanation->count : MIN(explanation->count, PARTS_OF_A_SHORT_CARD);
     bool has_grown = explanation->is_growth;
 
     if (count)
         markup_leaf(html, "h3", NULL, has_grown ? "What grew" : "What holds most");
     for (size_t i = 0; i < count; i++) {
-        bool has_stack = parts[i].part->stack.frame_count;
+        bool has_stack = is_full && parts[i].part->stack.frame_count;
 
         markup_open(html, has_stack ? "details" : "div", "part");
         if (has_stack && !i)
@@ -39,7 +39,8 @@ static void put_explanation(struct page *page, const struct explanation *explana
         markup_leaf(html, "strong", has_grown ? "size worse" : "size",
                     units_bytes(parts[i].bytes).text);
         markup_text(html, " in ");
-        markup_leaf(html, "code", NULL, parts[i].part->name);
+        phrase_shortened(&html->text, parts[i].part->name, LONGEST_PART);
+        markup_leaf(html, "code", NULL, NULL);
         if (has_grown)
             buf_printf(&html->text, ", now %s", units_bytes(parts[i].part->bytes).text);
         page_sentence(page, NULL);
@@ -68,16 +69,16 @@ static void put_samples(struct page *page, const struct subject_figure *figure, 
     vec_release(&values);
 }
 
-static void put_explanations(struct page *page, const struct card *card)
+static void put_explanations(struct page *page, const struct card *card, bool is_full)
 {
     struct explanation growth = figure_explain(card->figure, true);
     struct explanation holders = figure_explain(card->figure, false);
     bool shows_growth = card->breaks_increase || (!card->breaks_level && growth.count);
 
     if (shows_growth && growth.is_growth)
-        put_explanation(page, &growth);
+        put_explanation(page, &growth, is_full);
     if (card->breaks_level || !shows_growth || !growth.is_growth)
-        put_explanation(page, &holders);
+        put_explanation(page, &holders, is_full);
 }
 
 /* With frequent accepts, the baseline hides how far a figure has come. */
@@ -118,25 +119,16 @@ static void put_heading(struct page *page, const struct card *card)
     markup_close(html);
 }
 
-static void put_card(struct page *page, const struct card *card, size_t index, bool has_room)
+/* Without stacks, the course of this run is the best picture, so it comes first. */
+static void put_charts(struct page *page, const struct subject_figure *figure, bool has_room)
 {
-    const struct subject_figure *figure = card->figure;
+    const struct table *series = has_room ? series_of(figure) : NULL;
     const char *test_name = figure->subject->is_test ? figure->subject->name : NULL;
     struct markup *html = &page->html;
     bool is_unproven = subject_figure_is_unproven(figure);
 
-    markup_raw(html, "\n");
-    markup_open(html, "details",
-                figure->status == CHECK_FAIL ? "card figure fails" : "card figure");
-    if (index < OPEN_CARDS)
-        markup_attribute(html, "open", "");
-    put_heading(page, card);
-    markup_open(html, "div", "body");
-    markup_attributef(html, "id", "figure-%zu", index + 1);
-    put_explanations(page, card);
-    /* Without stacks, the course of this run is the best picture. */
-    if (series_of(figure) && has_room && !flame_of(figure))
-        page_table(page, series_of(figure), test_name);
+    if (series && !flame_of(figure))
+        page_table(page, series, test_name);
     if (flame_of(figure) && has_room) {
         markup_leaf(html, "h3", NULL, "The peak, by stack");
         markup_leaf(html, "p", "quiet",
@@ -146,9 +138,29 @@ static void put_card(struct page *page, const struct card *card, size_t index, b
         markup_leaf(html, "p", "quiet", "Its flame graph is left out, to keep this page small.");
     }
     put_samples(page, figure, is_unproven);
+    if (series && flame_of(figure))
+        page_table(page, series, test_name);
+}
+
+static void put_card(struct page *page, size_t index, bool has_room)
+{
+    const struct card *card = &page->figures.cards.items[index];
+    const struct subject_figure *figure = card->figure;
+    struct markup *html = &page->html;
+    bool is_full = index < page->figures.full_count;
+
+    markup_raw(html, "\n");
+    markup_open(html, "details",
+                figure->status == CHECK_FAIL ? "card figure fails" : "card figure");
+    if (index < OPEN_CARDS)
+        markup_attribute(html, "open", "");
+    put_heading(page, card);
+    markup_open(html, "div", "body");
+    markup_attributef(html, "id", "figure-%zu", index + 1);
+    put_explanations(page, card, is_full);
+    if (is_full)
+        put_charts(page, figure, has_room);
     if (figure->source) {
-        if (series_of(figure) && has_room && flame_of(figure))
-            page_table(page, series_of(figure), test_name);
         markup_open(html, "p", "quiet");
         markup_text(html, "From ");
         page_log_link(page, figure->source, figure->line);
@@ -163,11 +175,19 @@ void page_figures(struct page *page)
     const struct figure_choice *choice = &page->figures;
     size_t end = page->html.bytes + BYTES_OF_CARDS;
 
-    if (!choice->count)
+    if (!choice->cards.count)
         return;
     page_open_section(page, "memory", "Memory by subject", 0);
-    for (size_t i = 0; i < choice->count; i++)
-        put_card(page, &choice->cards[i], i, page->html.bytes < end);
-    page_left_out(page, choice->left_out, "grown figure");
+    for (size_t i = 0; i < choice->full_count; i++)
+        put_card(page, i, page->html.bytes < end);
+    if (choice->cards.count > choice->full_count) {
+        markup_open(&page->html, "details", "numbers");
+        phrase_more(&page->html.text, choice->cards.count - choice->full_count, "card");
+        markup_leaf(&page->html, "summary", NULL, ", without charts");
+        for (size_t i = choice->full_count; i < choice->cards.count; i++)
+            put_card(page, i, false);
+        markup_close(&page->html);
+    }
+    page_left_out(page, choice->left_out, "card");
     markup_close(&page->html);
 }

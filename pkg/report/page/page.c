@@ -28,7 +28,7 @@ static void put_navigation(struct page *page)
         bool exists;
     } sections[] = {
         {"findings", "Findings", page->run->findings.count},
-        {"memory", "Memory", page->figures.count},
+        {"memory", "Memory", page->figures.cards.count},
         {"trends", "Trends", page->run->history.count},
         {"subjects", "Subjects", page->run->subjects.count},
         {"problems", "Problems", page->run->problems.count},
@@ -154,6 +154,8 @@ static bool write_page(const struct summary *summary, const char *path, struct e
     markup_raw(html, template_text("report.js").ptr);
     markup_close(html);
     map_release(&page.linked_logs);
+    map_release(&page.figures.index_of);
+    vec_release(&page.figures.cards);
     return markup_finish(html, err);
 }
 

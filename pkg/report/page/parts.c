@@ -100,16 +100,15 @@ void page_log_link(struct page *page, const struct source *source, int64_t line)
 
 bool page_card_link(struct page *page, const struct subject_figure *figure)
 {
-    for (size_t i = 0; i < page->figures.count; i++) {
-        if (page->figures.cards[i].figure != figure)
-            continue;
-        markup_open(&page->html, "a", NULL);
-        markup_attributef(&page->html, "href", "#figure-%zu", i + 1);
-        markup_put(&page->html);
-        markup_close(&page->html);
-        return true;
-    }
-    return false;
+    size_t index = map_get(&page->figures.index_of, (uintptr_t)figure);
+
+    if (index == MAP_ABSENT)
+        return false;
+    markup_open(&page->html, "a", NULL);
+    markup_attributef(&page->html, "href", "#figure-%zu", index + 1);
+    markup_put(&page->html);
+    markup_close(&page->html);
+    return true;
 }
 
 bool page_figure_link(struct page *page, const struct item *item)

@@ -7,7 +7,7 @@
 #include "report/summary/item.h"
 #include "report/summary/next_step.h"
 
-enum { MOST_PAGE_COLUMNS = 72, MOST_FIGURES_ON_A_PAGE = 40 };
+enum { MOST_PAGE_COLUMNS = 72 };
 
 struct card {
     const struct subject_figure *figure;
@@ -16,8 +16,10 @@ struct card {
 
 /* The subjects' figures that get a card, the most urgent first. The n-th has the id "figure-n". */
 struct figure_choice {
-    struct card cards[MOST_FIGURES_ON_A_PAGE];
-    size_t count, left_out;
+    VEC(struct card) cards;
+    struct map index_of; /* From a figure to its card. */
+    size_t full_count;   /* The cards after these are short, and folded away. */
+    size_t left_out;
 };
 
 struct page {
