@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "analyzers/registry.h"
@@ -89,6 +90,9 @@ static bool judge_and_write(struct gate_call *call, struct error *err)
         call->folder.new_baseline = NULL;
     summary_build(&call->summary, run);
     call->summary.overview = overview_create(run);
+    /* A pipeline of one's own may judge by a copy, which is not the file to write. */
+    if (call->terms.ci.is_committed || !getenv("CI"))
+        call->summary.baseline_file = call->terms.gate.baseline_path;
     if (!call->terms.ci.is_committed) {
         call->summary.accept_all = call->terms.ci.job.accept_all;
         call->summary.accept_only = call->terms.ci.job.accept_only;
@@ -128,8 +132,8 @@ static void announce(struct gate_call *call)
     if (call->options->command == COMMAND_RUN)
         call->summary.command_line = run_command_line(call->options, arena);
     if (!options_value(call->options, OPTION_QUIET)) {
-        console_add_summary(&text, &call->summary, terminal_has_colour());
-        buf_printf(&text, "Reports: %s\n", text_clean(arena, str_of(call->folder.path)));
+        console_add_summary(&text, &call->summary, text_clean(arena, str_of(call->folder.path)),
+                            terminal_has_colour());
         if (call->folder.new_baseline)
             buf_printf(&text, "Wrote what is accepted to %s; give it as --baseline from now.\n",
                        text_clean(arena, str_of(call->folder.new_baseline)));

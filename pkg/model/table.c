@@ -42,8 +42,8 @@ static int heaviest_first(const void *left, const void *right)
     return order ? order : COMPARE(a->place, b->place);
 }
 
-void tables_feature_heaviest(struct table **tables, size_t count,
-                             const struct table_kind *kind, size_t most)
+void tables_feature_heaviest(struct table **tables, size_t count, const struct table_kind *kind,
+                             size_t most)
 {
     VEC(struct ranked_table) ranked = {0};
 

@@ -112,8 +112,8 @@ void table_add_row(struct table *table, const struct cell *cells, size_t count);
 size_t table_row_count(const struct table *table);
 const struct cell *table_row(const struct table *table, size_t row);
 /* Sorts the tables of the kind, heaviest first, and marks all but the first `most` as `repeat`. */
-void tables_feature_heaviest(struct table **tables, size_t count,
-                             const struct table_kind *kind, size_t most);
+void tables_feature_heaviest(struct table **tables, size_t count, const struct table_kind *kind,
+                             size_t most);
 /* The index of the column with this role, or -1. */
 int table_column_with(const struct table_kind *kind, enum column_role role);
 

@@ -168,9 +168,10 @@ def test_every_report_names_the_test_and_the_next_step(memgate):
 def test_a_routine_pass_is_three_lines(memgate):
     log = memgate.write("a.log", ctest(parses=leak_report(parse=8), stores=""))
     options = [log, memgate.write("a.massif", massif()), "--max", "profile.peak_heap_bytes=1GiB"]
-    memgate.check(*options, "--accept", out="base")
+    assert "log_threads=1" in memgate.check(*options, "--accept", out="base").stdout
     text = memgate.check(*options, "-b", "base/results.json").console
     assert text.startswith("memgate: PASS") and text.count("\n") == 3
+    assert max(map(len, text.splitlines())) <= 100
     assert "2 tests" in text and "1 known" in text and not re.search("subject|figure", text)
 
 
@@ -198,7 +199,7 @@ def test_a_command_that_fails_is_no_broken_limit(memgate):
 def test_the_steps_for_a_crash_work_as_they_are_printed(memgate, as_test):
     report = fixture("sanitizer/use-after-free.log").decode()
     log = memgate.write("run 7.log", ctest(**{"it's: odd": report}) if as_test else report)
-    suppress, allow = re.findall(r"(?:suppress|allow): \[.*\]", memgate.check(log).console)
+    suppress, allow = re.findall(r"(?:suppress|allow): +\[.*\]", memgate.check(log).stdout)
     assert memgate.check(log, "--accept").status == 3
     memgate.write("memgate.yml", allow)
     assert memgate.check(log, "--accept").status == 0
@@ -291,12 +292,15 @@ def test_a_leaked_object_and_the_string_in_it_are_one_failure(memgate):
     assert "fast_unwind" not in outcome.stdout and "It holds: Leak in std::" in every_report(outcome)["page"]
     assert "1 leak fails" in memgate.merge("out/results.json", "-b", "base/results.json").stdout
     assert memgate.check(*options, *outcome.stdout.split("run memgate with ")[1].splitlines()[0].split()).status == 0
-    size, text = leak(43, "load_config a.cc:6")
+    size, text = leak(43, "load_config a.cc:7")
     memgate.write("a.log", leak_check(holder, (size, text.replace("Direct", "Indirect"))))
-    assert "Next: Free this memory" in memgate.check(*options).stdout
+    text = memgate.check(*options).stdout
+    assert "\na.cc:6: New leak" in text and "Next: Free this memory" in text
     # With two new holders, the log does not tell whose the string is.
     memgate.write("a.log", leak_check(holder, leak(8, "other a.cc:9"), held))
-    assert "3 leaks fail" in memgate.check(*options).stdout
+    text = memgate.check(*options).stdout
+    assert "2 leaks and 1 indirect leak fail" in text and "43 B in 1 block, held by another leak" in text
+    assert text.index("Leak in other") < text.index("Leak in std::")
 
 
 @pytest.mark.parametrize("scope", ["sources", "subjects"])
@@ -328,7 +332,7 @@ def test_a_failed_increase_prints_an_entry_that_lets_it_pass(memgate):
     memgate.check(memgate.write("a.massif", massif()), "--write-baseline", "base.json")
     options = [memgate.write("a.massif", massif(8 << 20)), "-b", "base.json",
                "--max-increase", "profile.peak_heap_bytes=5%"]
-    (entry,) = re.findall(r"accept: \[.*\]", memgate.check(*options).console)
+    (entry,) = re.findall(r"accept: +\[.*\]", memgate.check(*options).stdout)
     memgate.write("memgate.yml", entry)
     assert memgate.check(*options).status == 0
 
@@ -342,6 +346,40 @@ def test_weekly_accepts_hide_neither_who_grew_nor_since_when(memgate):
     assert (second["Subject"], second["Change"], second["Over history in percent"]) == ("tiny", 0, 1)
     cards = [text_of(card.find("summary")) for card in page(outcome).findall(".//*[@id='memory']/details")]
     assert "report peaks" in cards[0] and "(+86%) over 30 runs" in cards[0] and "tiny peaks" in cards[1]
+
+
+def test_every_row_of_subjects_leads_to_its_card(memgate):
+    for more in (0, 1 << 20):
+        for n in range(60):
+            memgate.write(f"logs/{n}.massif", massif(more * (n + 1)).replace("csv_import", f"test_{n}"))
+        outcome = memgate.check("logs", *(["-b", "0/results.json"] if more else []), out=str(more))
+    text = (outcome.out / "report.html").read_text()
+    links = re.findall(r'href="#figure-(\d+)">test_(\d+)<', text)
+    assert links == [(str(place + 1), str(59 - place)) for place in range(60)]
+    last = text.split('id="figure-60"')[1].split("</details>")[0]
+    assert "+1 MiB" in last and "build_index" in last
+
+
+def test_the_largest_kill_comes_first_however_late_it_was(memgate):
+    kill = fixture("kernel/cgroup-kill.log").decode()
+    log = "".join(kill.replace("4121", str(5000 + n)).replace("2799000", "2799000" if n == 9 else "99000")
+                  for n in range(12))
+    text = (memgate.check(memgate.write("dmesg.log", log)).out / "report.html").read_text()
+    assert re.findall(r"Kill of ld \(lto\) \((\d+)", text) == ["5009", "5000", "5001", "5002", "5003"]
+
+
+def test_long_entries_for_the_policy_are_wrapped_and_still_work(memgate):
+    def check(more, *options, **where):
+        for name in ("imports", "exports"):
+            memgate.write(f"logs/{name}.massif", massif(more).replace("csv_import", name))
+        return memgate.check("logs", "--max-increase", "profile.peak_heap_bytes=1%", *options, **where)
+
+    check(0, "--accept", "--write-baseline", "my base.json")
+    text = check(1 << 20, "-b", "my base.json").console
+    assert max(map(len, text.splitlines())) <= 100 and "--write-baseline 'my base.json'" in text
+    assert "YOUR_BASELINE" in check(1 << 20, "-b", "my base.json", env={"CI": "true"}).console
+    memgate.write("memgate.yml", re.search(r"accept:\s.*?\]\n", text, re.DOTALL)[0])
+    assert check(1 << 20, "-b", "my base.json").status == 0
 
 
 def test_a_climb_is_dated_past_a_few_stray_bytes_and_an_accept(memgate):
@@ -451,7 +489,7 @@ def test_summaries_start_with_a_notice_and_tell_of_the_baseline(memgate):
     messages = [check["message"] for check in outcome.results["checks"] if check["kind"] in ("notice", "baseline")]
     assert outcome.status == 0 and len(messages) >= 2 and lacking(outcome, *messages) == []
     for name in ("markdown", "page"):
-        assert every_report(outcome)[name].index("Notice") < every_report(outcome)[name].index("Nothing got worse")
+        assert every_report(outcome)[name].index("Notice") < every_report(outcome)[name].index("Nothing fails")
 
 
 def test_a_crash_shows_no_gain(memgate):

@@ -13,7 +13,7 @@ static void report(const struct run *run)
     struct error err;
 
     summary_build(&summary, run);
-    console_add_summary(&text, &summary, true);
+    console_add_summary(&text, &summary, "out", true);
     for (const struct reporter *const *reporter = reporters; *reporter; reporter++) {
         struct memory_file file = memory_file_create(S(""));
 

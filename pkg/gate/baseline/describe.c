@@ -71,7 +71,7 @@ static void describe_unfinished(struct buf *out, const struct judgement *judgeme
     }
     if (names.count)
         buf_printf(out,
-                   " %s did not finish, and may have been killed for a figure that is now "
+                   " %s did not finish, and may have been killed for a peak that is now "
                    "accepted; accept again after a whole run.",
                    contributors_text(judgement->comparison->kept, &names, NULL, ""));
 }

@@ -85,6 +85,9 @@ static int worst_first(const void *left, const void *right)
     const struct stored_occurrence *of_a = a->entry->occurrence, *of_b = b->entry->occurrence;
     int order = COMPARE(a->rank, b->rank);
 
+    /* The line to mend is that of the leaked object, not of a string in it. */
+    if (!order)
+        order = COMPARE(of_a->cause->is_indirect, of_b->cause->is_indirect);
     if (!order)
         order = COMPARE(of_b->bytes, of_a->bytes);
     if (!order)

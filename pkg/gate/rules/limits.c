@@ -13,12 +13,11 @@ static void measure_all(struct judgement *judgement, const struct metric *metric
         int64_t value = tally_measure(judgement->facts, metric, &everything).value;
 
         if (value == NUMBER_OVERFLOW)
-            checks_add_problem(
-                judgement,
-                (struct problem){PROBLEM_UNREADABLE, metric->name, 0,
-                                 "its figure overflows 64 bits; a log is damaged, so "
-                                 "look at the largest findings"},
-                NULL, FROM_LOGS);
+            checks_add_problem(judgement,
+                               (struct problem){PROBLEM_UNREADABLE, metric->name, 0,
+                                                "its value overflows 64 bits; a log is damaged, so "
+                                                "look at the largest findings"},
+                               NULL, FROM_LOGS);
         if (value == NUMBER_NONE)
             continue;
 
@@ -214,7 +213,8 @@ static void report_no_evidence(struct judgement *judgement, const struct measure
         checks_add_missing(judgement, absence,
                            "No %s matches %s, so the rule on %s cannot be judged; mend the glob, "
                            "or see why they are gone.",
-                           rule->scope.sources.text ? "log" : "subject", glob, rule->metric->name);
+                           rule->scope.sources.text ? "log" : "test, board, node or rank", glob,
+                           rule->metric->name);
     else
         checks_add_missing(
             judgement, absence,

@@ -26,9 +26,9 @@ static void judge_count(struct judgement *judgement, const struct requirement *r
     int64_t count = scope->subjects
                         ? count_finished(judgement, scope)
                         : tally_measure(judgement->facts, &run_metrics[METRIC_LOGS], scope).logs;
-    const char *found =
-        text_format(&judgement->run->arena, "%s matches %s %s%s", glob, units_count(count).text,
-                    scope->subjects ? "finished subject" : "log", text_plural(count));
+    const char *found = text_format(
+        &judgement->run->arena, "%s matches %s %s%s", glob, units_count(count).text,
+        scope->subjects ? "that finished" : "log", scope->subjects ? "" : text_plural(count));
 
     if (count >= requirement->at_least)
         checks_add(judgement, absence.check, "%s; at least %s must.", found,

@@ -48,7 +48,7 @@ void rises_report_unused(struct judgement *judgement)
                        (struct check){text_format(&judgement->run->arena, "accept %s", name),
                                       CHECK_WARN, CHECK_SUPPRESSION, .policy_line = entry->line},
                        "The entry of `accept` for %s, up to %s, let nothing pass in this run; once "
-                       "the baseline has that figure, it is no longer needed.",
+                       "the baseline has that value, it is no longer needed.",
                        name, metric_figure(entry->metric, entry->up_to).text);
     }
 }

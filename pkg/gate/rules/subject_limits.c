@@ -328,7 +328,7 @@ bool subject_limits_judge(struct judgement *judgement, const struct rule *rule,
     if (rulings.unjudged)
         buf_printf(
             &text,
-            " The baseline has no figure by the same tool for %s more; accept them with --accept.",
+            " The baseline has no value by the same tool for %s more; accept them with --accept.",
             units_count(rulings.unjudged).text);
     checks_add(judgement, check, "%s", buf_cstr(&text));
     buf_release(&text);

@@ -101,7 +101,6 @@ static void check_kind(struct judgement *judgement, enum finding_kind kind, cons
                    judgement->run->is_unproven ? " in what ran to its end" : "");
 }
 
-/* Of the tests if a runner names any that was checked, and else of all that is listed. */
 static const char *blind_spot_of(struct judgement *judgement)
 {
     LOG_EACH (log, judgement->facts) {
@@ -111,6 +110,17 @@ static const char *blind_spot_of(struct judgement *judgement)
     return "";
 }
 
+/* The advice comes when a baseline is made, so that a routine pass stays short. */
+static const char *doubt_about(struct judgement *judgement, int64_t count, const struct tool *tool)
+{
+    bool advises = !judgement->comparison->accepted || judgement->has_just_accepted;
+
+    return text_format(&judgement->run->arena, ", and %s more may have been%s%s",
+                       units_count(count).text, advises ? "; " : "",
+                       advises ? advice_to_see(tool) : "");
+}
+
+/* Of the tests if a runner names any that was checked, and else of all that is listed. */
 static void check_coverage(struct judgement *judgement)
 {
     struct count {
@@ -144,10 +154,7 @@ static void check_coverage(struct judgement *judgement)
                    "%s of %s %s%s %s checked for leaks%s%s.", units_count(count.checked).text,
                    units_count(count.all).text, count.noun, text_plural(count.all),
                    count.checked == 1 ? "was" : "were",
-                   count.assumed && tool
-                       ? text_format(&judgement->run->arena, ", and %s more may have been; %s",
-                                     units_count(count.assumed).text, advice_to_see(tool))
-                       : "",
+                   count.assumed && tool ? doubt_about(judgement, count.assumed, tool) : "",
                    blind_spot_of(judgement));
 }
 

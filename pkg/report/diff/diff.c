@@ -188,7 +188,7 @@ static void add_subjects(struct buf *out, const struct run *run, const struct ac
     }
     if (changed > MOST_SUBJECTS && !verbose) {
         buf_add_char(out, '\n');
-        add_more(out, changed - MOST_SUBJECTS, "changed subject");
+        add_more(out, changed - MOST_SUBJECTS, "change");
     }
     vec_release(&order);
 }
@@ -213,9 +213,8 @@ static void add_came_and_went(struct buf *out, const struct run *run, bool verbo
         if ((*subject)->change == SUBJECT_ADDED)
             vec_push(&came, (*subject)->name);
     }
-    add_names(out, "Subjects that came", "subject", (struct names){came.items, came.count},
-              verbose);
-    add_names(out, "Subjects that went", "subject",
+    add_names(out, "Only in the new run", "name", (struct names){came.items, came.count}, verbose);
+    add_names(out, "Only in the old run", "name",
               (struct names){run->gone_subjects.items, run->gone_subjects.count}, verbose);
     vec_release(&came);
 }

@@ -5,7 +5,7 @@
 #include "report/summary/next_step.h"
 #include "report/summary/phrases.h"
 
-enum { WIDTH = 100, SHORTEST_LINE = 66, LONGEST_PARAGRAPH = 700, LONGEST_TITLE = 44 };
+enum { WIDTH = 100, SHORTEST_LINE = 56, LONGEST_PARAGRAPH = 700, LONGEST_TITLE = 72 };
 enum { FEW_FINDINGS = 3, LINES_OF_FAILURES = 8, MOST_MORE_SUBJECTS = 2, MOST_CAUSES = 3 };
 
 #define DETAIL "    "
@@ -31,7 +31,9 @@ static int rank_of_break(char before, str after)
 {
     if (before == '.' || str_starts(after, S("←")))
         return 3;
-    return strchr(";:", before) ? 2 : before == ',';
+    if (strchr(";:", before))
+        return 2;
+    return before == ',' || str_starts(after, S("("));
 }
 
 /*
@@ -245,6 +247,21 @@ static void put_advice(struct console *console, const struct failure_groups *gro
     }
 }
 
+/* After the pending text, the policy's key and then each of its entries take a line. */
+static void put_entries(struct console *console, const struct step *step)
+{
+    str key, entry, rest;
+
+    console->text.len = str_trim(buf_str(&console->text)).len;
+    put_wrapped(console, 0);
+    str_cut(str_of(step->code), S(" "), &key, &rest);
+    buf_printf(console->out, CONTINUATION "%.*s\n", STR_ARG(key));
+    while (str_cut(rest, S("}, "), &entry, &rest))
+        buf_printf(console->out, CONTINUATION "  %.*s},\n", STR_ARG(entry));
+    buf_printf(console->out, CONTINUATION "  %.*s%s\n", STR_ARG(rest),
+               step->after ? step->after : "");
+}
+
 static void put_steps(struct console *console)
 {
     struct steps steps = next_steps_of_all(console->summary);
@@ -257,6 +274,11 @@ static void put_steps(struct console *console)
     for (const struct step *step = steps.list; step < steps.list + steps.count; step++) {
         buf_printf(console->out, "%s: ", step->name);
         buf_add(&console->text, str_of(step->before));
+        if (step->is_yaml &&
+            phrase_width(S(CONTINUATION)) + phrase_width(str_of(step->code)) > WIDTH) {
+            put_entries(console, step);
+            continue;
+        }
         buf_add(&console->text, str_of(step->code));
         buf_add(&console->text, str_of(step->after));
         put_wrapped(console, str_of(step->code).len + str_of(step->after).len);
@@ -264,19 +286,23 @@ static void put_steps(struct console *console)
     next_steps_release(&steps);
 }
 
-/* On the same line if it fits there. A pass has three lines, whatever their length. */
+/* A blank if the text fits on this line, and else a new line. */
+static void put_space_for(struct console *console, str text)
+{
+    size_t column = column_of(console->out);
+
+    if (column)
+        buf_add_char(console->out, column + phrase_width(text) < WIDTH ? ' ' : '\n');
+}
+
+/* The line stays open. */
 static void put_sentence(struct console *console, const char *sentence)
 {
-    bool fits = column_of(console->out) + phrase_width(str_of(sentence)) < WIDTH;
-
-    if (!sentence)
+    if (!str_of(sentence).len)
         return;
-    if (fits || console->summary->run->verdict == VERDICT_PASS) {
-        buf_printf(console->out, " %s", sentence);
-        return;
-    }
+    put_space_for(console, str_of(sentence));
     buf_add(&console->text, str_of(sentence));
-    put_paragraph(console, "\n");
+    put_paragraph(console, "");
     console->out->len--;
 }
 
@@ -296,7 +322,22 @@ static void put_verdict(struct console *console)
     colour(console, start, str_of(verdicts[run->verdict]), tones[run->verdict]);
 }
 
-void console_add_summary(struct buf *out, const struct summary *summary, bool has_colour)
+/* Two lines as a rule: what was checked, and then what ran and where its reports are. */
+static void put_closing(struct console *console, const char *folder)
+{
+    const struct summary *summary = console->summary;
+
+    buf_add(&console->text, str_of(summary->leak_checks));
+    put_paragraph(console, "");
+    put_sentence(console, summary->input);
+    put_sentence(console, summary->endings);
+    buf_printf(&console->text, "Reports: %s", folder);
+    put_space_for(console, buf_str(&console->text));
+    put_wrapped(console, console->text.len);
+}
+
+void console_add_summary(struct buf *out, const struct summary *summary, const char *folder,
+                         bool has_colour)
 {
     struct console console = {out, summary, has_colour};
     struct failure_groups groups = failure_groups_of(summary, LINES_OF_FAILURES, 0);
@@ -309,9 +350,7 @@ void console_add_summary(struct buf *out, const struct summary *summary, bool ha
     buf_add(out, groups.count && !str_ends(buf_str(out), S("\n\n")) ? S("\n") : S(""));
     put_advice(&console, &groups);
     put_steps(&console);
-    buf_add(out, str_of(summary->input));
-    put_sentence(&console, summary->outcomes);
-    buf_add_char(out, '\n');
+    put_closing(&console, folder);
     buf_release(&console.text);
 }
 

@@ -137,7 +137,7 @@ static void put_details(struct page *page, const struct listed_finding *listed)
     struct markup *html = &page->html;
 
     if (!listed->cause_count && listed->finding->cause->detail) {
-        item_add_detail(&html->text, listed->finding, listed->place);
+        item_add_detail(&html->text, listed->finding, listed->finding->places);
         markup_leaf(html, "p", NULL, NULL);
     }
     for (size_t i = 0; i < MIN(listed->cause_count, MOST_NAMED_CAUSES); i++) {

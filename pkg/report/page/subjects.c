@@ -43,7 +43,8 @@ static size_t first_row(const struct subject *subject)
                        ? 1 + (metric->combine == COMBINE_MAX) + 2 * (metric->verb != NULL)
                        : 0;
 
-        if (rank > best_rank || (rank && rank == best_rank && figure->value > subject->figures[best].value)) {
+        if (rank > best_rank ||
+            (rank && rank == best_rank && figure->value > subject->figures[best].value)) {
             best = i;
             best_rank = rank;
         }

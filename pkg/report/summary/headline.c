@@ -28,13 +28,25 @@ static int64_t add_list(struct buf *out, const int64_t *counts, const char *cons
 
 static void add_headline(struct buf *out, const struct summary *summary)
 {
+    enum { ERRORS, OOMS, LEAKS, INDIRECT_LEAKS, LIMITS, COMMANDS };
     const char *nouns[] = {phrase_kind_noun(KIND_ERROR), phrase_kind_noun(KIND_OOM),
-                           phrase_kind_noun(KIND_LEAK), item_noun(ITEM_LIMIT), "failed command"};
-    int64_t counts[] = {summary->failing[KIND_ERROR], summary->failing[KIND_OOM],
-                        summary->failing[KIND_LEAK], 0, 0};
+                           phrase_kind_noun(KIND_LEAK),  "indirect leak",
+                           item_noun(ITEM_LIMIT),        "failed command"};
+    int64_t counts[] = {summary->failing[KIND_ERROR],
+                        summary->failing[KIND_OOM],
+                        summary->failing[KIND_LEAK],
+                        0,
+                        0,
+                        0};
 
+    VEC_EACH (const struct item, item, &summary->items[ITEM_FINDING]) {
+        bool is_held = item->listed->finding->fails && item->listed->finding->cause->is_indirect;
+
+        counts[LEAKS] -= is_held;
+        counts[INDIRECT_LEAKS] += is_held;
+    }
     VEC_EACH (const struct item, item, &summary->items[ITEM_LIMIT])
-        counts[COUNT_OF(counts) - (item->check->metric ? 2 : 1)]++;
+        counts[item->check->metric ? LIMITS : COMMANDS]++;
 
     int64_t problems = (int64_t)summary->items[ITEM_PROBLEM].count;
     int64_t failures = add_list(out, counts, nouns, COUNT_OF(counts));
@@ -45,9 +57,7 @@ static void add_headline(struct buf *out, const struct summary *summary)
         buf_printf(out, "%s problem%s the result %s.", units_count(problems).text,
                    problems == 1 ? " leaves" : "s leave", failures ? "incomplete" : "unproven");
     if (!failures && !problems)
-        buf_add(out, summary->run->baseline_use == BASELINE_USED
-                         ? S("Nothing got worse than the policy allows.")
-                         : S("Nothing fails the gate."));
+        buf_add(out, S("Nothing fails the gate."));
 }
 
 static void add_changes(struct buf *out, const struct summary *summary)
@@ -174,6 +184,7 @@ void headline_write(struct summary *summary)
     summary->changes = keep(summary, &text);
     if (summary->run->subjects.count) {
         add_outcomes(&text, summary->run);
+        summary->endings = arena_str(&summary->arena, buf_str(&text)).ptr;
         if (summary->leak_checks)
             buf_printf(&text, " %s", summary->leak_checks);
         summary->outcomes = keep(summary, &text);

@@ -19,7 +19,7 @@ static uint64_t process_key(const struct listed_finding *listed, const struct pl
 
 static bool is_indirect(const struct listed_finding *listed)
 {
-    return listed->place && listed->place->occurrence->cause->is_indirect;
+    return listed->finding->place_count && listed->finding->cause->is_indirect;
 }
 
 /* From a process to the index of its only direct leak, or to SEVERAL. */

@@ -24,8 +24,8 @@ enum tone item_tone(const struct item *item)
 const char *item_noun(enum item_kind kind)
 {
     static const char *const nouns[ITEM_KIND_COUNT] = {
-        "notice",        "broken limit", "finding",       "problem",        "warning",
-        "baseline note", "note",         "grown subject", "allowed problem"};
+        "notice",        "broken limit", "finding", "problem",        "warning",
+        "baseline note", "note",         "rise",    "allowed problem"};
 
     return nouns[kind];
 }
@@ -92,7 +92,7 @@ void item_add_figure(struct buf *out, const struct subject_figure *figure, bool 
         return;
     buf_add(out, S(", "));
     phrase_change(out, metric, figure->value, figure->accepted, is_unproven);
-    buf_printf(out, " against %s%s", figure->is_unmatched ? "the worst accepted figure, " : "",
+    buf_printf(out, " against %s%s", figure->is_unmatched ? "the worst accepted, " : "",
                metric_figure(metric, figure->accepted).text);
 }
 
@@ -145,6 +145,8 @@ void item_add_amount(struct buf *out, const struct listed_finding *listed)
     int64_t held_bytes = 0;
 
     phrase_amount(out, listed->finding);
+    if (listed->finding->cause->is_indirect)
+        buf_add(out, S(", held by another leak"));
     /* What follows another tool's twin is that one's. */
     for (listed = listed->twin; listed && listed->is_held; listed = listed->twin)
         held_bytes = number_add(held_bytes, listed->finding->total.bytes);
@@ -335,7 +337,7 @@ static void add_finding_evidence(struct buf *out, const struct listed_finding *l
     }
     if (cause->detail) {
         buf_add(out, S("What: "));
-        item_add_detail(out, listed->finding, listed->place);
+        item_add_detail(out, listed->finding, listed->finding->places);
         buf_add_char(out, '\n');
     }
     add_places(out, listed->finding);

@@ -56,7 +56,7 @@ const char *next_step_general_advice(const struct item *item)
     };
 
     return item->listed ? by_kind[item->listed->finding->cause->kind]
-                        : "Bring each figure back within its limit, or change its rule.";
+                        : "Bring each back within its limit, or change its rule.";
 }
 
 const char *next_step_advice(const struct item *item)
@@ -70,7 +70,7 @@ const char *next_step_advice(const struct item *item)
 
     const struct listed_finding *listed = item->listed;
     const char *own = listed->cause_count ? listed->causes->first->occurrence->cause->advice
-                                          : listed->place->occurrence->cause->advice;
+                                          : listed->finding->cause->advice;
     return own ? own : next_step_general_advice(item);
 }
 
@@ -117,8 +117,11 @@ static void add_keys(struct buf *out, const struct item *item, const char *joint
                    phrase_fingerprint(twin->finding).text);
 }
 
-static void add_accept_options(struct buf *out, const struct run *run, const struct item *item)
+static void add_accept_options(struct buf *out, const struct summary *summary,
+                               const struct item *item)
 {
+    const struct run *run = summary->run;
+
     if (run->baseline_use == BASELINE_NONE) {
         buf_add(out, S("--accept --write-baseline memgate-baseline.json"));
     } else if (run->baseline_use == BASELINE_ABSENT) {
@@ -127,9 +130,10 @@ static void add_accept_options(struct buf *out, const struct run *run, const str
         buf_add(out, S("--accept-only "));
         add_keys(out, item, " --accept-only ");
     }
-    /* Pipelines judge by a copy, so the path that was given may not be the one to write. */
-    if (run->has_written_baseline)
-        buf_add(out, S(" --write-baseline YOUR_BASELINE"));
+    if (run->has_written_baseline) {
+        buf_add(out, S(" --write-baseline"));
+        text_add_shell_word(out, summary->baseline_file ? summary->baseline_file : "YOUR_BASELINE");
+    }
 }
 
 /* Takes the code, if there is any. */
@@ -185,7 +189,7 @@ static void add_acceptance(struct steps *steps, const struct summary *summary,
     struct buf code = {0};
 
     if (!summary->accept_all)
-        add_accept_options(&code, summary->run, item);
+        add_accept_options(&code, summary, item);
     else if (is_of_one)
         add_keys(&code, item, " ");
     if (!summary->accept_all && is_of_one && is_example)
@@ -201,7 +205,8 @@ static bool has_entries(const struct item *item)
 /* A pull request cannot give options, but it can change the policy. */
 static void add_raise(struct steps *steps, const struct item *items, size_t item_count)
 {
-    struct step step = {"Raise", "Or let it rise in this change; add to memgate.yml: "};
+    struct step step = {"Raise",
+                        "Or let it rise in this change; add to memgate.yml: ", .is_yaml = true};
     struct buf code = {0};
     size_t count = 0;
 
@@ -231,8 +236,10 @@ static void add_suppression(struct steps *steps, const struct item *item, bool i
         buf_add(&code, twin->twin ? S("\", reason: say why}, ") : S("\", reason: say why}]"));
     }
     add_step(steps,
-             (struct step){"Suppress", is_example ? "Add its fingerprint to memgate.yml, as in "
-                                                  : "Add to memgate.yml: "},
+             (struct step){"Suppress",
+                           is_example ? "Add its fingerprint to memgate.yml, as in "
+                                      : "Add to memgate.yml: ",
+                           .is_yaml = true},
              &code);
 }
 
@@ -252,9 +259,10 @@ static const struct subject *victim_at(const struct place *place)
 static void add_allowance(struct steps *steps, const struct item *item, bool is_example)
 {
     const struct finding *finding = item->listed->finding;
-    struct step step = {"Allow", is_example
-                                     ? "Accepting or suppressing a crash also needs, as in "
-                                     : "It is a crash, so either also needs in memgate.yml: "};
+    struct step step = {"Allow",
+                        is_example ? "Accepting or suppressing a crash also needs, as in "
+                                   : "It is a crash, so either also needs in memgate.yml: ",
+                        .is_yaml = true};
     struct buf code = {0};
     struct map named = {0};
 

@@ -13,6 +13,7 @@ const char *next_step_general_advice(const struct item *item);
 struct step {
     const char *name; /* "Reproduce", "Accept", "Suppress". */
     const char *before, *code, *after;
+    bool is_yaml; /* Then the code is "key: [{entry}, {entry}]". */
 };
 
 struct steps {

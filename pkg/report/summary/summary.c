@@ -40,23 +40,20 @@ static bool is_caveat(const struct finding *finding)
            finding->place_count && finding->status != FINDING_SUPPRESSED;
 }
 
-static const struct place *main_place_of(const struct finding *finding)
+/* An indirect leak comes after the direct ones, since mending those mends it. */
+static int turn_of(const struct finding *finding)
 {
-    for (size_t i = 0; i < finding->place_count; i++) {
-        if (!finding->places[i].occurrence->cause->is_indirect)
-            return &finding->places[i];
-    }
-    return finding->place_count ? finding->places : NULL;
+    return finding->fails || finding->is_over_budget ? finding->cause->is_indirect : 2;
 }
 
 static void list_findings(struct summary *summary)
 {
-    for (int is_urgent = 1; is_urgent >= 0; is_urgent--) {
+    for (int turn = 0; turn <= 2; turn++) {
         VEC_EACH (const struct finding, finding, &summary->run->findings) {
-            struct listed_finding listed = {finding, finding->cause->title, main_place_of(finding)};
+            struct listed_finding listed = {finding, finding->cause->title};
 
             listed.is_over_budget = !finding->fails && finding->is_over_budget;
-            if ((finding->fails || listed.is_over_budget) != is_urgent)
+            if (turn_of(finding) != turn)
                 continue;
             titles_count_causes(summary, &listed);
             vec_push(&summary->findings, listed);

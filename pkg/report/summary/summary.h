@@ -19,8 +19,6 @@ struct listed_cause {
 struct listed_finding {
     const struct finding *finding;
     const char *title; /* Its cause's, with the caller or subject if that does not tell it apart. */
-    /* Whose detail and advice are shown: its worst, but a direct leak before an indirect one. */
-    const struct place *place; /* NULL if it has none. */
     /*
      * The same fault as another tool reports it, or a leak that this one holds; or NULL. A twin is
      * not listed itself.
@@ -85,13 +83,15 @@ struct summary {
      * fingerprint or a metric follows the second.
      */
     const char *accept_all, *accept_only;
+    const char *baseline_file; /* Set by the caller if it knows which file to write again. */
     /* Set by the caller, or NULL. Only the console repeats it, since it may hold secrets. */
     const char *command_line;
     const char *headline;    /* "2 leaks and 1 memory error fail the gate." */
     const char *changes;     /* "Against the baseline: 2 new, 14 known.", or why there are none. */
     const char *input;       /* "Read 8 logs (33 KiB)." */
     const char *leak_checks; /* "11 of 12 tests were checked for leaks."; NULL if none was. */
-    const char *outcomes;    /* "12 tests finished." and the above; or NULL. */
+    const char *endings;     /* "12 tests finished."; or NULL. */
+    const char *outcomes;    /* The last two together; or NULL. */
     VEC(struct item) items[ITEM_KIND_COUNT];
     VEC(struct listed_finding) findings; /* Failing ones, then those over a budget, then others. */
     VEC(struct listed_subject) subjects; /* Those that need a look first, by their growth. */
