@@ -1,4 +1,5 @@
 """`memgate run` beside other tools that record every stack. $MEMGATE_SUITES lists build folders of CTest projects."""
+import json
 import os
 import re
 import resource
@@ -43,19 +44,32 @@ def measure(work, command, *peers):
     ours, *theirs = map(statistics.median, times)
     for (name, _, must), seconds in zip(peers, theirs):
         goal = f"{round(must, 2):g}{'' if seconds / ours >= must else ', missed'}" if must else ""
-        print(f"| {work} | {ours * 1000:,.0f} ms | | {name}: {seconds * 1000:,.0f} ms | {seconds / ours:.2f} | {goal} |",
-              flush=True)
+        beside = f"{name}: {seconds * 1000:,.0f} ms | {seconds / ours:.2f}"
+        print(f"| {work} | {ours * 1000:,.0f} ms | | {beside} | {goal} |", flush=True)
 
 
 def beside_heaptrack(command, must):
     return "heaptrack", ["heaptrack", "-o", FOLDER / "heaptrack", *command], must
 
 
+def wrapped(build, name, wrapper):
+    """A CTest command for the same tests, each behind the wrapper."""
+    listing = subprocess.run(["ctest", "--show-only=json-v1"], cwd=build, check=True, capture_output=True).stdout
+    lines = []
+    for number, test in enumerate(json.loads(listing)["tests"]):
+        folder = next(it["value"] for it in test["properties"] if it["name"] == "WORKING_DIRECTORY")
+        words = " ".join(f"[=[{word}]=]" for word in wrapper + test["command"])
+        lines += [f"add_test({number} {words})",
+                  f"set_tests_properties({number} PROPERTIES WORKING_DIRECTORY [=[{folder}]=])"]
+    (FOLDER / name).mkdir(exist_ok=True)
+    (FOLDER / name / "CTestTestfile.cmake").write_text("\n".join(lines))
+    return ["ctest", "--test-dir", FOLDER / name]
+
+
 def suite(build):
-    ctest = ["ctest", "--test-dir", Path(build).resolve()]
-    each_test = ["--trace-children=yes", *ctest]
-    measure(f"The tests of {Path(build).resolve().parent.name}", ctest, ("plain", ctest, None),
-            ("Memcheck", MEMCHECK + each_test, 20), ("massif", MASSIF + each_test, 20))
+    ctest = ["ctest", "--test-dir", build]
+    measure(f"The tests of {build.parent.name}", ctest, ("plain", ctest, None),
+            ("Memcheck", wrapped(build, "memcheck", MEMCHECK), 20), ("massif", wrapped(build, "massif", MASSIF), 20))
 
 
 def recording():
@@ -71,4 +85,4 @@ def recording():
     measure("10,000 processes", ["sh", "-c", loop.format(10000)],
             ("a tenth", recorded("sh", "-c", loop.format(1000)), 1 / 11))
     for build in filter(None, os.environ.get("MEMGATE_SUITES", "").split(":")):
-        suite(build)
+        suite(Path(build).resolve())

@@ -188,6 +188,8 @@ static void read_program(struct state *state, str fields)
     state->checked += !state->has_checker || program->leak_check == LEAK_CHECK_SEEN ||
                       str_eq(checker, S("built in"));
     state->loaded += str_eq(checker, S("loaded"));
+    if (checker.len && !state->last_reason)
+        state->last_reason = "none came to its end";
 
     int64_t resident_bytes = take_number(&fields);
     if (resident_bytes && (checker.len || !state->has_checker)) {
@@ -288,10 +290,10 @@ static void read_end(struct state *state, str fields)
     if (fields.len)
         state->out->failure = source_format(state->out, "the command %.*s", STR_ARG(fields));
     if (!state->checked)
-        source_problem(
-            state->out, PROBLEM_MISSING, 0, "no program was checked%s%s",
-            state->last_reason ? ": " : "; name those outside the current folder with --programs",
-            state->last_reason ? state->last_reason : "");
+        source_problem(state->out, PROBLEM_MISSING, 0, "no program was checked: %s",
+                       state->last_reason
+                           ? state->last_reason
+                           : "none of the project's ran; name others with --programs");
     if (state->loaded)
         state->out->blind_spot = "invalid reads and writes need an ASan build";
 }
@@ -331,6 +333,7 @@ static void open_record(struct state *state, int64_t version)
     state->is_open = version == VERSION;
     state->frames.count = 0;
     state->checked = state->loaded = 0;
+    state->last_reason = NULL;
     if (!state->is_open)
         source_problem(state->out, PROBLEM_UNREADABLE, state->line,
                        "the record is of a later version; upgrade memgate");
