@@ -39,10 +39,10 @@ void frames_take_modules(struct frame_table *table, str *fields)
     table->of_event.count = 0;
     for (uint64_t count = field_number(fields); count && fields->len; count--) {
         str path = str_of(field_text(fields));
+        bool is_own = str_contains(path, S("/" LIBRARY_FOLDER "/")) ||
+                      str_starts(str_base_name(path), S("liblsan.so"));
 
-        vec_push(&table->of_event, str_contains(path, S("/" LIBRARY_FOLDER "/"))
-                                       ? OWN_MODULE
-                                       : module_at(table, path));
+        vec_push(&table->of_event, is_own ? OWN_MODULE : module_at(table, path));
     }
 }
 

@@ -7,8 +7,8 @@ import tarfile
 
 import pytest
 
-from harness import BINARY, SANITIZED, environment
-from recorded_programs import faults, functions, notes, place, record
+from harness import BINARY, ROOT, SANITIZED, environment
+from recorded_programs import built, faults, functions, notes, place, record
 
 
 @pytest.fixture
@@ -246,3 +246,9 @@ def test_a_signal_is_passed_on_and_a_kill_leaves_a_record_without_an_end(memgate
 
 def test_a_limit_on_file_sizes_does_not_kill_a_test(memgate, acts):
     assert record(memgate, "sh", "-c", "ulimit -f 0; exec ./acts").status == 3
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_cache_gives_the_unwinders_stacks(compiler):
+    parts = [f"{ROOT}/pkg/record/preload/{name}.c" for name in "stacks lock system process choice children".split()]
+    subprocess.run([built("walks.c", "-D_GNU_SOURCE", f"-I{ROOT}/pkg", *parts, compiler=compiler)], check=True)

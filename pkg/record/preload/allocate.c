@@ -4,6 +4,7 @@
  */
 #include <errno.h>
 #include <malloc.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 
@@ -283,4 +284,21 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
     start_runtime();
     loader = extent_at(getauxval(AT_BASE));
     checker_watch_heap(RTLD_NEXT, true, mappings_register);
+}
+
+/*
+ * clang's UBSan is in the program, and intercepts these two. Newer versions of liblsan would hand
+ * the call back to it for ever, so they go straight to glibc, by its other names for them.
+ */
+int libc_sigaction(int number, const struct sigaction *action,
+                   struct sigaction *old) __asm__("__sigaction");
+
+EXPORTED int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
+{
+    return libc_sigaction(sig, act, oact);
+}
+
+EXPORTED sighandler_t signal(int sig, sighandler_t handler)
+{
+    return ssignal(sig, handler);
 }

@@ -7,7 +7,7 @@
 #define MEMGATE_RECORD_PRELOAD_SYSTEM_H
 
 #include <dlfcn.h>
-#include <limits.h>
+#include <linux/limits.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/syscall.h>
