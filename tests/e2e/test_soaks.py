@@ -237,9 +237,9 @@ def engine_line(time, text, level="INFO"):
     return f"1000 {time}.000 {level:>6}: Thread 7 (ntid 8, conn id 9): {text}\n"
 
 
-def oom_event(chance, time, query):
+def oom_event(chance, time, query, held=0):
     """The query holds from 40% to 60% of the server, beside a small one that is another each time."""
-    held = chance.randint(22400, 33600)
+    held = held or chance.randint(22400, 33600)
     sizes = {"Total_server_memory": 56000, "Buffer_manager_memory": 51000, "Alloc_query_execution": held,
              "Alloc_table_memory": 51000 - held, "Alloc_variable": 51000 - held}
     queries = {query: held - 50, f"Select_t{chance.randrange(99)}": 50}
@@ -264,6 +264,14 @@ def cluster(chance, evening, queries=("InsertSelect_etl",), dead=None, lost=None
         if rotated:
             logs[f"{node}/tracelogs/memsql.log.1"] = "".join(lines[:rotated])
     return logs
+
+
+def test_the_share_of_a_known_query_is_no_news(memgate):
+    def night(held):
+        return oom_event(random.Random(1), FIRST_EVENING, "etl", held)
+
+    outcome = against(memgate, night(22400), night(33600))
+    assert outcome.status == 0 and "Grew" not in outcome.stdout
 
 
 def test_a_hundred_nights_of_a_cluster(memgate):

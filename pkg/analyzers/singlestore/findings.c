@@ -16,7 +16,7 @@ const struct metric singlestore_metrics[] = {
                                  COMBINE_MAX},
     [SINGLESTORE_PEAK_QUERY] = {"singlestore.peak_query_bytes",
                                 "Highest sum of the queries' memory in an event", UNIT_BYTES,
-                                COMBINE_MAX},
+                                COMBINE_MAX, .is_quiet = true},
     {0},
 };
 
