@@ -97,7 +97,7 @@ MAC_CLEAN = "Process 7: 0 leaks for 0 total leaked bytes.\n"
     (CUDA_LEAK, "done\n", "unchecked", 3),
     (CUDA_LEAK, MAC_CLEAN, "unchecked", 0),
     ("========= Invalid __global__ read of size 4 bytes\n", CUDA_END, "fixed", 0),
-    ("========= Invalid __global__ read of size 4 bytes\n", "========= RACECHECK SUMMARY: 0\n", "unchecked", 0),
+    ("========= Invalid __global__ read of size 4 bytes\n", "========= RACECHECK SUMMARY: 0\n", "unchecked", 3),
     ("~~Dr.M~~ Error #1: LEAK 8 bytes\n", "0 unique, 0 total, 0 byte(s) of leak(s)\n", "fixed", 0),
     ("Process 7: 1 leak for 64 total leaked bytes.\n", MAC_CLEAN, "fixed", 0),
     ("Process 7: 1 leak for 64 total leaked bytes.\n", "done\n", "unchecked", 3),
