@@ -419,6 +419,18 @@ def test_the_log_that_breaks_a_limit_comes_first_and_open_however_many_are_healt
     assert logs[0].get("open") is not None and text_of(logs[0].find(".//h3")).startswith("TizenRT heap use")
 
 
+def test_no_board_is_given_the_leak_of_another_that_is_named_alike(memgate):
+    for number in range(3):
+        leaks = fixture("tizenrt/mem-leak.log") * (number == 1)
+        memgate.write(f"logs/board{number}.log", fixture("tizenrt/clean-heapinfo.log") + leaks)
+    outcome = memgate.check("logs", "--max", "tizenrt.peak_heap_bytes=1GiB")
+    family, *boards = [text_of(row) for row in page(outcome).findall(".//*[@id='subjects']//tbody/tr")]
+    assert "board#.log 3 boards" in family and "Leak" in family
+    assert len(boards) == 3 and not any("Leak" in row for row in boards)
+    sheet = list(openpyxl.load_workbook(outcome.out / "report.xlsx")["Subjects"].values)
+    assert [row[0] for row in sheet[1:] if row[2]] == ["board#.log"]
+
+
 def test_a_finding_that_is_gone_keeps_its_test_and_its_file(memgate):
     memgate.check(memgate.write("a.log", ctest(parses=leak_report(parse=8))), "--accept", out="base")
     outcome = memgate.check(memgate.write("a.log", ctest(crashed=["parses"], parses="")), "-b", "base/results.json")

@@ -63,6 +63,9 @@ static int most_urgent_first(const void *left, const void *right)
     int order = COMPARE(b->card.figure->status, a->card.figure->status);
 
     order = order ? order : COMPARE(b->bytes, a->bytes);
+    order = order ? order
+                  : COMPARE(subject_figure_is_unproven(b->card.figure),
+                            subject_figure_is_unproven(a->card.figure));
     order = order ? order : COMPARE(b->card.figure->value, a->card.figure->value);
     return order ? order : COMPARE(a->place, b->place);
 }

@@ -184,6 +184,11 @@ static void put_name(struct page *page, const struct subject *subject,
     phrase_shortened(&html->text, figure ? item_owner_of(figure) : subject->name, LONGEST_NAME);
     page_card_link(page, figure);
     markup_put(html);
+    if (!figure && subject->more_alike) {
+        buf_add_char(&html->text, ' ');
+        phrase_counted(&html->text, 1 + subject->more_alike, subject->noun);
+        markup_leaf(html, "span", "quiet", NULL);
+    }
     if (subject->change != SUBJECT_SAME) {
         buf_printf(&html->text, " %s%s", subject_change_names[subject->change],
                    subject->former_name ? " from " : "");
@@ -196,16 +201,21 @@ static void put_name(struct page *page, const struct subject *subject,
 static void put_row(struct page *page, const struct listed_subject *listed,
                     const struct subject_figure *figure, const struct columns *columns)
 {
+    bool is_whole = item_row_is_whole(listed->subject, figure);
+
     page_open_row(page, NULL);
     put_name(page, listed->subject, figure);
-    phrase_outcome(&page->html.text, listed->subject);
+    if (is_whole)
+        phrase_outcome(&page->html.text, listed->subject);
     page_text_cell(page, listed->subject->outcome == OUTCOME_CUT_SHORT ? "worse" : NULL, NULL);
     if (figure)
         put_figure_cells(page, figure, columns);
     while (page->column < page->heading_count - columns->has_findings)
         page_text_cell(page, NULL, NULL);
-    if (columns->has_findings)
+    if (columns->has_findings && is_whole)
         put_findings_cell(page, listed);
+    else if (columns->has_findings)
+        page_text_cell(page, NULL, NULL);
     markup_close(&page->html);
 }
 
@@ -213,12 +223,16 @@ static void put_subject(struct page *page, const struct listed_subject *listed,
                         const struct columns *columns)
 {
     const struct subject *subject = listed->subject;
-    size_t index = first_row(subject);
+    size_t first = first_row(subject);
 
-    if (index == subject->figure_count)
+    if (first == subject->figure_count || subject->more_alike)
         put_row(page, listed, NULL, columns);
-    for (; index < subject->figure_count; index = next_row(subject, index + 1))
-        put_row(page, listed, &subject->figures[index], columns);
+    for (int breaks_rule = 1; breaks_rule >= 0; breaks_rule--) {
+        for (size_t i = first; i < subject->figure_count; i = next_row(subject, i + 1)) {
+            if ((subject->figures[i].status != CHECK_PASS) == breaks_rule)
+                put_row(page, listed, &subject->figures[i], columns);
+        }
+    }
 }
 
 static void put_headings(struct page *page, const struct columns *columns)

@@ -64,6 +64,11 @@ const char *item_owner_of(const struct subject_figure *figure)
                : figure->subject->name;
 }
 
+bool item_row_is_whole(const struct subject *subject, const struct subject_figure *figure)
+{
+    return !figure || !subject->more_alike;
+}
+
 bool item_needs_method(const struct subject_figure *figure)
 {
     size_t count = 0;

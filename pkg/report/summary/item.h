@@ -57,6 +57,9 @@ void item_add_total_change(struct buf *out, const struct summary *summary,
                            const struct run_metric *figures);
 /* Its subject's name, but "board5.log" where logs count together as "board#.log". */
 const char *item_owner_of(const struct subject_figure *figure);
+/* Logs that count together have one outcome and one list of findings, which no single log's row may
+ * claim. */
+bool item_row_is_whole(const struct subject *subject, const struct subject_figure *figure);
 /* Whether only its method tells it from another figure of its subject. */
 bool item_needs_method(const struct subject_figure *figure);
 /* "csv_import peaks at 20 MiB, +8 MiB (+67%) against 12 MiB"; or else against its limit. */

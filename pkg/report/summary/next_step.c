@@ -346,7 +346,7 @@ struct steps next_steps_of_all(const struct summary *summary)
     return steps;
 }
 
-void next_steps_add_lines(struct buf *out, const struct steps *steps)
+static void add_lines(struct buf *out, const struct steps *steps)
 {
     for (const struct step *step = steps->list; step < steps->list + steps->count; step++) {
         const char *parts[] = {step->name, ": ", step->before, step->code, step->after, "\n"};
@@ -367,6 +367,6 @@ void next_step_add_all(struct buf *out, const struct summary *summary, const str
 
     if (next_step_advice(item))
         buf_printf(out, "Next: %s\n", next_step_advice(item));
-    next_steps_add_lines(out, &steps);
+    add_lines(out, &steps);
     next_steps_release(&steps);
 }

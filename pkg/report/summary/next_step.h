@@ -26,8 +26,6 @@ struct steps {
 struct steps next_steps_of_item(const struct summary *summary, const struct item *item);
 /* For all failures at once, each step with the first one that it serves as its example. */
 struct steps next_steps_of_all(const struct summary *summary);
-/* Adds a line for each. */
-void next_steps_add_lines(struct buf *out, const struct steps *steps);
 void next_steps_release(struct steps *steps);
 
 /* An item's advice and steps, as lines. */

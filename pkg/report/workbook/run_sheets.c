@@ -136,11 +136,17 @@ static bool is_worth_a_row(const struct subject_figure *figure)
     return figure->value || figure->accepted > 0 || figure->limit != NUMBER_NONE;
 }
 
-static void put_subject(struct sheet *sheet, const struct listed_subject *listed, const char *name)
+static void put_subject(struct sheet *sheet, const struct listed_subject *listed,
+                        const struct subject_figure *figure)
 {
     const struct subject *subject = listed->subject;
 
-    sheet_put_text(sheet, name);
+    sheet_put_text(sheet, figure ? item_owner_of(figure) : subject->name);
+    if (!item_row_is_whole(subject, figure)) {
+        sheet_put_text(sheet, NULL);
+        sheet_put_text(sheet, NULL);
+        return;
+    }
     phrase_outcome(&sheet->text, subject);
     sheet_put(sheet, cell_text(buf_cstr(&sheet->text)),
               subject->outcome == OUTCOME_CUT_SHORT ? STYLE_DOUBTFUL : COLUMN_TEXT);
@@ -174,16 +180,16 @@ void sheets_add_subjects(struct xlsx_writer *writer, const struct summary *summa
         for (size_t i = 0; i < listed->subject->figure_count; i++) {
             if (!is_worth_a_row(&listed->subject->figures[i]))
                 continue;
-            put_subject(&sheet, listed, item_owner_of(&listed->subject->figures[i]));
+            put_subject(&sheet, listed, &listed->subject->figures[i]);
             put_figure(&sheet, summary->run, &listed->subject->figures[i]);
             sheet_end_row(&sheet);
         }
-        if (sheet.row > first_row)
+        if (sheet.row > first_row && !listed->subject->more_alike)
             continue;
         if (sheet.row > MOST_QUIET_ROWS && is_quiet(listed)) {
             left_out++;
         } else {
-            put_subject(&sheet, listed, listed->subject->name);
+            put_subject(&sheet, listed, NULL);
             sheet_end_row(&sheet);
         }
     }
