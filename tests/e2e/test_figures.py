@@ -63,3 +63,11 @@ def test_auto_catches_a_creep_and_says_since_when(judge, committed):
 def test_auto_allows_a_quarter_until_there_is_a_history(judge):
     judge(night(x=100000), out="base")
     assert [judge(night(x=size), *BASE, *AUTO).status for size in (125000, 125001)] == [0, 1]
+
+
+def test_a_rule_without_a_figure_points_to_the_test_that_died(memgate):
+    memgate.write("logs/ctest.log", "Test project /b\n    Start 1: load\n"
+                  "1/1 Test #1: load .............***Exception: SegFault  0.01 sec\n\n"
+                  "0% tests passed, 1 tests failed out of 1\n")
+    outcome = memgate.check("logs", "--max", "profile.peak_heap_bytes=1MiB")
+    assert outcome.status == 3 and "see first to load" in outcome.stdout and "collect that" not in outcome.stdout

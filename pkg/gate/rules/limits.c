@@ -199,11 +199,22 @@ static void judge_increase(struct judgement *judgement, const struct measured_ru
                                margin_figure(margin, rule->metric).text));
 }
 
+/* The name of a subject that may have stopped before it gave its figures, or NULL. */
+static const char *first_cut_short(const struct facts *facts)
+{
+    VEC_EACH (struct subject_facts *const, process, &facts->processes) {
+        if (end_is_early((*process)->evidence.end))
+            return (*process)->name;
+    }
+    return NULL;
+}
+
 static void report_no_evidence(struct judgement *judgement, const struct measured_rule *measured)
 {
     const struct rule *rule = measured->rule;
     const struct tool *owner = catalog_owner(judgement->run->catalog, rule->metric);
     const char *glob = rule->scope.sources.text ? rule->scope.sources.text : rule->scope.subjects;
+    const char *cut_short = first_cut_short(judgement->facts);
     struct absence absence = {measured->check, glob ? glob : rule->metric->name};
 
     absence.check.value = NUMBER_NONE;
@@ -215,6 +226,11 @@ static void report_no_evidence(struct judgement *judgement, const struct measure
                            "or see why they are gone.",
                            rule->scope.sources.text ? "log" : "test, board, node or rank", glob,
                            rule->metric->name);
+    else if (cut_short)
+        checks_add_missing(judgement, absence,
+                           "Nothing gave %s, so its rule cannot be judged; see first to %s, which "
+                           "did not come to its end.",
+                           measured->name, cut_short);
     else
         checks_add_missing(
             judgement, absence,
