@@ -74,6 +74,7 @@ def suite(build):
 
 def recording():
     """memgate run, in CPU time, with every stack and all reports"""
+    FOLDER.mkdir(parents=True, exist_ok=True)
     trees = FOLDER / "trees"
     subprocess.run(["cc", "-O2", "-g", "-pthread", "-o", trees, Path(__file__).with_name("trees.c")], check=True)
     alone, threads, working = [trees, 150, 0, 1, 12], [trees, 152, 0, 4, 12], [trees, 30, 1500, 1, 12]
