@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "record/cases.h"
 #include "record/test_list.h"
 
 struct naming {
@@ -13,6 +14,7 @@ struct naming {
     const struct record_request *request;
     VEC(struct test_list) lists;
     struct map by_runner;
+    struct cases cases;
 };
 
 static bool is_script(const char *path)
@@ -108,6 +110,7 @@ static struct test *add_test(struct history *history, struct test test)
 {
     struct test *kept = arena_copy(&history->arena, &test, 1, sizeof test);
 
+    kept->cases = arena_str(&history->arena, test.cases);
     kept->number = history->tests.count;
     /* A later run of a name replaces an earlier one only where a runner tried it again. */
     kept->job = test.job ? test.job : history->programs.count + history->tests.count;
@@ -148,6 +151,7 @@ static struct test *listed_test_of(struct naming *naming, const struct program *
     if (index == naming->lists.count) {
         vec_push(&naming->lists, (struct test_list){&naming->history->arena});
         test_list_load(vec_last(&naming->lists), runner, naming->workspace);
+        cases_load(&naming->cases, runner, naming->workspace);
     }
 
     struct listed_test *listed = test_list_find(&naming->lists.items[index], child);
@@ -156,8 +160,10 @@ static struct test *listed_test_of(struct naming *naming, const struct program *
 
     size_t job = 1 + index + listed->passes * naming->history->programs.count;
     listed->passes += child->status == 0;
-    return add_test(naming->history, (struct test){listed->name, child, job,
-                                                   rerun_of(naming, runner, listed->selector)});
+    return add_test(naming->history,
+                    (struct test){listed->name, child, job,
+                                  rerun_of(naming, runner, listed->selector),
+                                  .cases = cases_of(&naming->cases, runner, listed->name)});
 }
 
 static struct test *test_begun_by(struct naming *naming, const struct program *program)
@@ -165,10 +171,13 @@ static struct test *test_begun_by(struct naming *naming, const struct program *p
     const char *name =
         program->runner == RUNNER_AUTOMAKE ? runner_option(program, "--test-name") : NULL;
 
-    if (name && runner_option(program, "--trs-file"))
+    if (name && runner_option(program, "--trs-file")) {
+        cases_load(&naming->cases, program, naming->workspace);
         return add_test(naming->history,
                         (struct test){name, program, 0, rerun_of(naming, program, name),
-                                      automake_result(program)});
+                                      automake_result(program),
+                                      cases_of(&naming->cases, program, name)});
+    }
     return program->argument_keys.len ? listed_test_of(naming, program) : NULL;
 }
 
@@ -203,4 +212,5 @@ void tests_name(struct history *history, const struct workspace *workspace,
         test_list_release(list);
     vec_release(&naming.lists);
     map_release(&naming.by_runner);
+    cases_release(&naming.cases);
 }

@@ -12,6 +12,7 @@ struct test {
     size_t job;        /* A run of a test has the same as the failed one that it repeats. */
     const char *rerun; /* The command that runs it alone, quoted for a shell; or NULL. */
     enum end stated;   /* By automake. */
+    str cases;         /* The lines that mark its cases. */
     size_t number;     /* Its place among the history's tests. */
 };
 

@@ -136,6 +136,7 @@ static void write_test(struct writer *writer, const struct test *test,
     add_status(&writer->line, decisive->status);
     add_field(&writer->line, test->rerun);
     end_line(writer);
+    buf_add(writer->out, test->cases);
 }
 
 static void write_heap(struct writer *writer, const struct program *program)

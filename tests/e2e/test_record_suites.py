@@ -124,6 +124,18 @@ def test_googletest_has_its_death_tests_and_a_case_keeps_its_leak(memgate, flags
     assert (len(faults(outcome)), outcome.problems) == (1, []) and "Cart.Leaks" in outcome.stdout.split("memgate: ")[1]
 
 
+@pytest.mark.parametrize("command", ["ctest --test-dir build", "ctest --test-dir build -V", "meson test -C build"])
+def test_a_case_keeps_its_leak_where_the_runner_hides_the_output(memgate, command):
+    place(memgate, "cases.cc", "-O0", "-lgtest", "-lgtest_main")
+    memgate.write("CMakeLists.txt", "project(shop NONE)\nenable_testing()\nadd_test(all ${CMAKE_SOURCE_DIR}/cases)")
+    memgate.write("meson.build", "project('shop')\ntest('all', find_program('cases'), protocol: 'gtest')")
+    call(memgate, *(["meson", "setup", "build"] if "meson" in command else ["cmake", "-B", "build"]))
+    outcome = record(memgate, *command.split())
+    assert (outcome.problems, outcome.metrics["leaks.bytes"], len(outcome.subjects)) == ([], 12, 4)
+    assert "Cart.Leaks" in outcome.stdout.rpartition("memgate: ")[2]
+    assert_reproduces(memgate, outcome)
+
+
 def sanitized(memgate, compiler, flags, act, **more):
     place(memgate, "acts.c", *flags.split(), compiler=compiler)
     return record(memgate, *FIXED_ADDRESSES, "sh", "-c", f"./acts {act} 2>/dev/null", **more)

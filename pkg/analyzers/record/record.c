@@ -110,8 +110,12 @@ static void end_program(struct state *state)
 static void end_test(struct state *state)
 {
     end_program(state);
-    if (state->test)
-        source_leave_test(state->out, state->test, TEST_ANY_WRITER, state->line - 1);
+    if (!state->test)
+        return;
+    source_leave_test(state->out, state->test, TEST_ANY_WRITER, state->line - 1);
+    /* A case's own command would run it without a checker. */
+    for (size_t i = state->test->number; i < state->out->tests.count; i++)
+        state->out->tests.items[i]->rerun = state->test->rerun;
     state->test = NULL;
 }
 

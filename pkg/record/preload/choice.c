@@ -144,7 +144,7 @@ static void add_options(struct bytes *event, enum runner runner, char **argument
     static const char *const options[][16] = {
         [RUNNER_CTEST] = {"--preset", "-C", "--build-config", "-R", "--tests-regex", "-E",
                           "--exclude-regex"},
-        [RUNNER_AUTOMAKE] = {"--test-name", "--trs-file"},
+        [RUNNER_AUTOMAKE] = {"--test-name", "--trs-file", "--log-file"},
     };
 
     for (const char *const *option = options[runner]; *option; option++) {
