@@ -118,6 +118,13 @@ def test_an_oom_counts_once_in_all_snapshots_of_its_job(memgate):
     assert "for 2 GiB failed on device 0, which had 10 MiB free" in memgate.run("show", "1.pickle").stdout
 
 
+def test_ooms_that_share_one_deep_stack_meet_a_limit(memgate):
+    job = Recording(layers=2000).emit("oom", GIB, "attend")
+    job.events += job.events[-1:] * 20_000
+    outcome = memgate.check_text(job.dumped())
+    assert outcome.status == 1 and "limit of 1,000,000 frames" in outcome.results["problems"][0]["message"]
+
+
 def test_one_ranks_peak_does_not_hide_behind_anothers(memgate):
     def night(start, size):
         return {"rank0": start().train(4, activations=8 * GIB),

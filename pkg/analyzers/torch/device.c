@@ -6,6 +6,9 @@
 #include "analyzers/torch/replay.h"
 #include "base/hash.h"
 
+/* A pickle can share one stack among all its events, so its size does not bound this work. */
+enum { MOST_TRACED_FRAMES = 1000000 };
+
 const struct metric torch_metrics[TORCH_METRIC_COUNT + 1] = {
     [TORCH_PEAK_USED] = {"torch.peak_used_bytes", "The most that live tensors had requested",
                          UNIT_BYTES, COMBINE_MAX, .verb = "peaks at"},
@@ -145,7 +148,15 @@ static void add_finding(struct device_scope *scope, struct occurrence occurrence
     struct cause *cause = &occurrence.cause;
     struct trace trace = {0};
 
-    stack_sites_trace(&analysis->sites, stack_sites_number(&analysis->sites, frames), &trace);
+    if (analysis->traced_frames > MOST_TRACED_FRAMES)
+        return;
+    analysis->traced_frames +=
+        stack_sites_trace(&analysis->sites, stack_sites_number(&analysis->sites, frames), &trace);
+    if (analysis->traced_frames > MOST_TRACED_FRAMES)
+        source_problem(analysis->out, PROBLEM_LIMIT, 0,
+                       "the stacks of the PyTorch snapshot's findings have more than the limit of "
+                       "%s frames, so later ones are unread; mend those that are shown",
+                       units_count(MOST_TRACED_FRAMES).text);
 
     const char *place = trace_attribute(&trace, analysis->wrappers, cause);
     struct stack stack =

@@ -24,6 +24,7 @@ struct snapshot_analysis {
     const struct snapshot *snapshot;
     struct stack_sites sites;
     struct source *out;
+    size_t traced_frames; /* Of all its findings so far. */
 };
 
 void device_report(struct snapshot_analysis *analysis, size_t number);

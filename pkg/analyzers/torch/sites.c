@@ -100,7 +100,7 @@ uint32_t stack_sites_number(struct stack_sites *sites, struct pickle_value frame
     return (uint32_t)number;
 }
 
-void stack_sites_trace(const struct stack_sites *sites, uint32_t number, struct trace *trace)
+size_t stack_sites_trace(const struct stack_sites *sites, uint32_t number, struct trace *trace)
 {
     struct stack_site site = number ? sites->list.items[number - 1] : (struct stack_site){0};
 
@@ -113,6 +113,7 @@ void stack_sites_trace(const struct stack_sites *sites, uint32_t number, struct 
     }
     if (site.is_in_backward_pass)
         trace_add(trace, S(""), S(""), 0, S("the backward pass"));
+    return site.count;
 }
 
 void stack_sites_release(struct stack_sites *sites)

@@ -15,7 +15,8 @@ struct stack_sites {
 };
 
 uint32_t stack_sites_number(struct stack_sites *sites, struct pickle_value frames);
-void stack_sites_trace(const struct stack_sites *sites, uint32_t number, struct trace *trace);
+/* Returns the number of its frames. */
+size_t stack_sites_trace(const struct stack_sites *sites, uint32_t number, struct trace *trace);
 void stack_sites_release(struct stack_sites *sites);
 
 #endif
