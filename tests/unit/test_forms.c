@@ -94,7 +94,7 @@ static void add_manual_row(struct buf *list, size_t *number)
         const char *quote = strchr(form->example, '`') ? "``" : "`";
 
         if (i < FIRST_FEW || is_other)
-            buf_printf(list, "%s%s%.*s%s", i ? "<br>" : "", quote,
+            buf_printf(list, "%s%s%.*s%s", i ? " <br> " : "", quote,
                        STR_ARG(str_trim(str_of(form->example))), quote);
         reason = form->reason;
     }

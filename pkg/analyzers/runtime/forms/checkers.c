@@ -184,7 +184,7 @@ static const struct form forms[] = {
     {&dr_run, "ERRORS FOUND:", "(?:^|~~ )(?:NO )?ERRORS FOUND:$", LEAD_ANY, FORM_CLOSING, "~~Dr.M~~ NO ERRORS FOUND:"},
 
     {&msvc_leak, " bytes long.",
-     "(?:(?<!\\S)(?<file>[A-Za-z]:\\\\[^:]+?|[^\\s(]++)\\((?<line>\\d+)\\) : )?"
+     "(?:(?<![^\\s\"'`])(?<file>[A-Za-z]:\\\\[^:]+?|[^\\s(\"'`]++)\\((?<line>\\d+)\\) : )?"
      "\\{\\d+\\} (?:normal|client) block at (?:0x)?[[:xdigit:]]+, (?:subtype \\w+, )?(?<bytes>\\d+) bytes long", LEAD_ANY,
      FORM_FAILURE, "rows.c(12) : {201} normal block at 0x00780E80, 64 bytes long."},
 
