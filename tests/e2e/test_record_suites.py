@@ -119,9 +119,11 @@ def test_automake_with_libtool(memgate):
 @pytest.mark.parametrize("flags", [(), ("-fsanitize=address",)])
 def test_googletest_has_its_death_tests_and_a_case_keeps_its_leak(memgate, flags):
     cases = place(memgate, "cases.cc", "-O0", "-lgtest", "-lgtest_main", *flags)
-    outcome = record(memgate, *FIXED_ADDRESSES, cases)
+    command = (*FIXED_ADDRESSES, cases)
+    outcome = record(memgate, *command)
     assert "[  PASSED  ] 3 tests" in outcome.stdout and "death test" in notes(outcome)
     assert (len(faults(outcome)), outcome.problems) == (1, []) and "Cart.Leaks" in outcome.stdout.split("memgate: ")[1]
+    assert re.findall("Reproduce: .*", outcome.stdout) == [f"Reproduce: memgate run -- {shlex.join(command)}"]
 
 
 @pytest.mark.parametrize("command", ["ctest --test-dir build", "ctest --test-dir build -V", "meson test -C build"])

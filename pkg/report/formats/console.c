@@ -267,11 +267,16 @@ static void put_steps(struct console *console)
     struct steps steps = next_steps_of_all(console->summary);
     const char *command = console->summary->command_line;
 
-    if (command && steps.count && !steps.starts_with_command) {
+    /* A runner's own command would run the test without its checker. */
+    bool skips_first = command && steps.starts_with_command &&
+                       !str_starts(str_of(steps.list->code), S("memgate "));
+
+    if (command && steps.count && (!steps.starts_with_command || skips_first)) {
         buf_printf(&console->text, "Reproduce: %s", command);
         put_wrapped(console, strlen(command));
     }
-    for (const struct step *step = steps.list; step < steps.list + steps.count; step++) {
+    for (const struct step *step = steps.list + skips_first; step < steps.list + steps.count;
+         step++) {
         buf_printf(console->out, "%s: ", step->name);
         buf_add(&console->text, str_of(step->before));
         if (step->is_yaml &&
