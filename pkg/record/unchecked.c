@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define LEAVE_OUT "leave it out with --programs '!NAME'."
@@ -69,6 +70,11 @@ struct reason unchecked_reason(const struct program *program)
         return (struct reason){"could not finish its leak check",
                                "That needs ptrace, and no ulimit -f. Run it outside strace and "
                                "gdb, and allow ptrace in its container."};
+    if (program->status != STATUS_UNSEEN && WIFSIGNALED(program->status))
+        return (struct reason){NULL, "Unless its test means that, mend it; else " LEAVE_OUT};
+    if (program->status != STATUS_UNSEEN)
+        return (struct reason){"ended without exit, as in quick_exit",
+                               "End it with exit, or " LEAVE_OUT};
     return (struct reason){"was killed, or still ran when the command ended",
                            "Let it exit by itself, or " LEAVE_OUT};
 }

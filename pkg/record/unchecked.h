@@ -5,7 +5,7 @@
 #include "record/history.h"
 
 struct reason {
-    const char *what;   /* Follows "it": "is linked statically". */
+    const char *what;   /* Follows "it": "is linked statically". NULL if its status says it. */
     const char *remedy; /* A sentence. */
 };
 

@@ -207,7 +207,12 @@ static void write_program(struct writer *writer, const struct program *program)
     if (*checker && check != LEAK_CHECK_SEEN && !has_other_message(program)) {
         struct reason reason = unchecked_reason(program);
 
-        buf_printf(&writer->line, "unchecked\t%s\t%s", reason.what, reason.remedy);
+        buf_add(&writer->line, S("unchecked"));
+        if (reason.what)
+            add_field(&writer->line, reason.what);
+        else
+            add_status(&writer->line, program->status);
+        add_field(&writer->line, reason.remedy);
         end_line(writer);
     }
     if (program->heap.len && frames_is_stripped(&writer->table, str_of(program->path))) {

@@ -1,4 +1,4 @@
-"""Builds the programs of recorded/, and runs them under `memgate run`."""
+"""Builds the programs of fixtures/programs/recorded, and runs them under `memgate run`."""
 import functools
 import os
 import shutil
@@ -6,7 +6,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-SOURCES = Path(__file__).with_name("recorded")
+from harness import FIXTURES
+
+SOURCES = FIXTURES / "programs/recorded"
 FOLDER = tempfile.TemporaryDirectory()
 # Older sanitizers cannot cope with the address randomisation of newer kernels.
 FIXED_ADDRESSES = ("setarch", os.uname().machine, "-R")

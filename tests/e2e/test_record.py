@@ -168,6 +168,10 @@ def test_a_program_under_valgrind_is_left_to_that(memgate, acts):
     assert (outcome.status, outcome.problems) == (0, []) and outcome.has({"valgrind.definitely_lost_bytes": 30})
 
 
+def test_a_helper_that_crashes_is_named_with_its_signal(memgate, acts):
+    assert "it was killed by SIGSEGV" in notes(record(memgate, acts, "spawn", acts, "crash"))
+
+
 def test_a_spawned_program_that_loses_its_check_is_missing(memgate, acts):
     command = (acts, "spawn", place(memgate, name="helper"))
     assert record(memgate, *command, out="old").status == 0

@@ -161,6 +161,7 @@ static struct place *keep_place(uintptr_t pc)
 
 static inline uintptr_t word_at(uintptr_t address)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no stack lies at address 0. */
     return *(const volatile uintptr_t *)address;
 }
 
