@@ -86,6 +86,7 @@ static void take_fork(struct reading *reading, int pid, str fields)
     if (parent) {
         program->path = parent->path;
         program->watch = parent->watch;
+        program->arguments_key = parent->arguments_key;
         program->reports = parent->reports;
     }
 }

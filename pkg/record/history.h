@@ -22,7 +22,7 @@ enum check_result { CHECK_UNSEEN, CHECK_OFF, CHECK_DONE, CHECK_BY_VALGRIND };
 struct program {
     int pid;
     struct program *parent; /* What it was forked from or replaced; NULL if that is not known. */
-    bool is_fork;           /* Then it has the path, watch and reports of its parent. */
+    bool is_fork;           /* Then it has the path, key, watch and reports of its parent. */
     const char *path;
     enum watch watch;
     uint64_t arguments_key;

@@ -28,9 +28,13 @@ static bool is_script(const char *path)
     return is_other;
 }
 
+/* A fork that calls exit has done work of its own, as each case of the Check framework does. */
 bool program_is_chosen(const struct program *program)
 {
-    return !program->is_fork && program->watch != WATCH_FOLLOWED;
+    if (program->is_fork)
+        return program->exit == EXIT_ORDERLY &&
+               (program->watch == WATCH_LOADED || program->watch == WATCH_ASAN);
+    return program->watch != WATCH_FOLLOWED;
 }
 
 static void add_option(struct buf *out, const char *option, const char *value)

@@ -61,6 +61,9 @@ struct reason unchecked_reason(const struct program *program)
     if (program->leak_check == CHECK_OFF)
         return (struct reason){"has its leak check turned off",
                                "Take detect_leaks=0 out of ASAN_OPTIONS and LSAN_OPTIONS."};
+    if (program->is_fork && program->parent && program->parent->leak_check == CHECK_DONE)
+        return (struct reason){"forked after it had started a thread",
+                               "Fork before the first thread, or end the child with _exit."};
     if (program->exit == EXIT_ABRUPT)
         return (struct reason){"ended in _exit", "End it with exit, or " LEAVE_OUT};
     if (program->exit == EXIT_REPLACED)

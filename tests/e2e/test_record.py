@@ -8,7 +8,7 @@ import tarfile
 import pytest
 
 from harness import BINARY, ROOT, SANITIZED, environment
-from recorded_programs import built, faults, functions, notes, place, record
+from recorded_programs import FIXED_ADDRESSES, built, faults, functions, notes, place, record
 
 
 @pytest.fixture
@@ -32,6 +32,13 @@ def test_leaks_have_whole_stacks_and_do_not_fail_their_program(memgate, acts):
     outcome = record(memgate, acts, "leak")
     assert (outcome.status, leaks(outcome)) == (1, {"from_left leak": 10, "from_right leak": 20})
     assert record(memgate, acts, "leak", options=["--accept"]).status == 0
+
+
+@pytest.mark.parametrize("variable", ["ASAN_OPTIONS", "LSAN_OPTIONS"])
+def test_shallow_stacks_hide_no_leak(memgate, variable):
+    program = place(memgate, "acts.c", "-fsanitize=address")
+    outcome = record(memgate, *FIXED_ADDRESSES, program, "leak", env={variable: "malloc_context_size=0"})
+    assert outcome.status == 1 and outcome.has({"leaks.bytes": 30})
 
 
 def test_an_indirect_leak_counts(memgate, acts):
@@ -72,7 +79,7 @@ def test_the_peak_is_exact_and_names_its_holder(memgate, acts):
     assert after.status == 1 and "build_index" in after.stdout
 
 
-@pytest.mark.parametrize("act", ["odd_requests", "fork_amid_threads", "grow_and_shrink", "perturbed"])
+@pytest.mark.parametrize("act", ["odd_requests", "grow_and_shrink", "perturbed"])
 def test_a_sound_program_passes(memgate, acts, act):
     outcome = record(memgate, acts, act, env={"MALLOC_PERTURB_": "1"})
     assert (outcome.status, outcome.titles) == (0, []) and "not checked" not in notes(outcome)

@@ -14,8 +14,8 @@ static struct {
     void (*set_death_callback)(void (*callback)(void));
     void (*before_check)(void);
     struct bytes reports; /* A sanitizer adds ".PID" to this path. */
-    bool watches_heap, has_fork_lock;
-    long pid;
+    bool watches_heap, has_fork_lock, forks_alone;
+    long pid; /* Of the process whose heap may be checked. */
     int exit_status;
 } checker;
 
@@ -178,7 +178,7 @@ static bool has_room_for_report(void)
     return limit.rlim_cur >= ENOUGH_BYTES;
 }
 
-/* This was registered first, so it runs after every destructor. A fork would repeat its parent. */
+/* This was registered first, so it runs after every destructor. */
 static void finish(int status, void *unused)
 {
     (void)unused;
@@ -212,6 +212,7 @@ static void before_fork(void)
     bool lock = lock_take();
 
     checker.has_fork_lock = lock;
+    checker.forks_alone = __libc_single_threaded && getpid() == checker.pid;
 }
 
 static void after_fork(void)
@@ -226,6 +227,12 @@ static void after_fork_in_child(void)
     struct stack stack;
 
     after_fork();
+    /* What only another thread's stack points to would look leaked in the child. */
+    if (checker.forks_alone) {
+        checker.pid = getpid();
+        if (!heap_start_fork())
+            abort();
+    }
     stack_take(&stack, CALLER());
     stack_read(&stack);
     event_begin(&event, EVENT_FORKED_AT, getpid());

@@ -61,18 +61,20 @@ static enum watch watch_for(const char *name, char **environment)
 static const char *needed_options(enum watch watch, bool has_suppressions)
 {
 #define OWN_CHECK "leak_check_at_exit=0:report_objects=1:max_leaks=0:log_threads=1:"
+/* With a depth of 0 or 1, the check runs and finds nothing. */
+#define DEEP_STACKS "malloc_context_size=64:"
 #define LOADED                                                                                     \
     OWN_CHECK "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:"                   \
               "allocator_may_return_null=1:abort_on_error=1:"
     /* Suppressions are the runtime's business, for which it needs stacks and names of its own. */
     if (watch == WATCH_LOADED && has_suppressions)
-        return LOADED "fast_unwind_on_malloc=0:malloc_context_size=64:";
+        return LOADED DEEP_STACKS "fast_unwind_on_malloc=0:";
     if (watch == WATCH_LOADED)
         return LOADED "malloc_context_size=2:symbolize=0:";
     if (watch == WATCH_ASAN)
-        return OWN_CHECK;
+        return OWN_CHECK DEEP_STACKS;
     /* The runtime checks at exit by itself. With both, errors abort and leaks keep the status. */
-    return "log_threads=1:exitcode=0:abort_on_error=1:";
+    return DEEP_STACKS "log_threads=1:exitcode=0:abort_on_error=1:";
 }
 
 static void add_options(struct bytes *added, enum watch watch, const char *reports,

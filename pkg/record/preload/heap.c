@@ -32,9 +32,19 @@ static struct {
     struct site_leaks *leaks;
     uint32_t *frames, *slots;
     uint32_t site_count, frame_count, slot_count;
+    uint32_t first_own_site; /* Those before it are of the process that forked this one. */
     uint64_t live_bytes, peak_bytes, peak_number, allocations, allocated_bytes;
     bool is_counting;
 } heap;
+
+/* Every stack gets a new site from here on. */
+static bool start_sites(void)
+{
+    heap.first_own_site = heap.site_count;
+    heap.slot_count = 1024;
+    heap.slots = pages_map(heap.slot_count * sizeof *heap.slots);
+    return heap.slots;
+}
 
 bool heap_prepare(void)
 {
@@ -43,9 +53,14 @@ bool heap_prepare(void)
     heap.leaks = pages_map(MOST_SITES * sizeof *heap.leaks);
     heap.frames = pages_map(MOST_FRAMES * sizeof *heap.frames);
     heap.site_count = 1;
-    heap.slot_count = 1024;
-    heap.slots = pages_map(heap.slot_count * sizeof *heap.slots);
-    return heap.regions && heap.sites && heap.leaks && heap.frames && heap.slots;
+    return heap.regions && heap.sites && heap.leaks && heap.frames && start_sites();
+}
+
+bool heap_start_fork(void)
+{
+    heap.allocations = heap.allocated_bytes = 0;
+    pages_unmap(heap.slots, heap.slot_count * sizeof *heap.slots);
+    return start_sites();
 }
 
 void heap_start_counting(void)
@@ -71,7 +86,7 @@ static bool grow_slots(void)
     pages_unmap(heap.slots, heap.slot_count * sizeof *heap.slots);
     heap.slots = larger;
     heap.slot_count *= 2;
-    for (uint32_t i = 1; i < heap.site_count; i++)
+    for (uint32_t i = heap.first_own_site; i < heap.site_count; i++)
         *slot_of(heap.sites[i].hash) = i;
     return true;
 }
@@ -80,7 +95,7 @@ __attribute__((noinline)) static uint32_t add_site(struct stack *stack)
 {
     stack_read(stack);
     if (heap.site_count == MOST_SITES || heap.frame_count + stack->depth > MOST_FRAMES ||
-        (2 * heap.site_count >= heap.slot_count && !grow_slots()))
+        (2 * (heap.site_count - heap.first_own_site) >= heap.slot_count && !grow_slots()))
         return 0;
     heap.sites[heap.site_count] =
         (struct site){stack->hash, .first_frame = heap.frame_count, .depth = stack->depth};
@@ -185,6 +200,8 @@ bool heap_note_leak(uintptr_t block, bool is_direct)
 
     if (!entry || entry->state != BLOCK_LIVE)
         return false;
+    if (entry->site && entry->site < heap.first_own_site)
+        return true;
 
     struct site_leaks *leaks = &heap.leaks[entry->site];
     struct leaked *leaked = is_direct ? &leaks->direct : &leaks->indirect;

@@ -7,6 +7,8 @@
 bool heap_prepare(void);
 /* Blocks from before this call are known, but are in no figure. */
 void heap_start_counting(void);
+/* The parent's blocks stay in the child's peak, but are neither its allocations nor its leaks. */
+bool heap_start_fork(void);
 void heap_add(const void *block, size_t size, struct stack *stack);
 /* Returns false if the block is not live. Otherwise *size is what it had. */
 bool heap_remove(const void *block, size_t *size);
