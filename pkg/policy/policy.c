@@ -114,6 +114,11 @@ int64_t rule_least_limit(const struct rule *rule, int64_t base, int64_t limit)
     return limit == NUMBER_NONE ? limit : MAX(limit, number_add(base, rule->ignore_below - 1));
 }
 
+bool rule_is_least_limit(const struct rule *rule, int64_t base, int64_t limit)
+{
+    return rule->ignore_below > 0 && limit == number_add(base, rule->ignore_below - 1);
+}
+
 struct figure margin_figure(struct margin margin, const struct metric *metric)
 {
     return margin.is_percent ? units_percent((double)margin.amount / PERCENT_SCALE)

@@ -96,6 +96,8 @@ enum check_status rule_status(enum limit_kind kind, int64_t value, int64_t limit
 bool rule_compares_subjects(const struct rule *rule);
 /* A limit on an increase from `base`, raised as far as `ignore_below` asks. */
 int64_t rule_least_limit(const struct rule *rule, int64_t base, int64_t limit);
+/* Whether that limit comes from `ignore_below`, and not from the rule's margin. */
+bool rule_is_least_limit(const struct rule *rule, int64_t base, int64_t limit);
 /* "5%", "4 KiB". */
 struct figure margin_figure(struct margin margin, const struct metric *metric);
 /* The highest value that the margin lets `base` rise to. */

@@ -171,6 +171,7 @@ def test_a_smaller_rise_than_ignore_below_passes(judge):
     judge(timed("./t", 1000), out="base")
     policy = f"rules: [{{metric: {RSS}, max_increase: 10%, ignore_below: 1 MiB}}]"
     assert [judge(timed("./t", kib), *BASE, policy=policy).status for kib in (2023, 2024)] == [0, 1]
+    assert "(1000 KiB plus 1 MiB, its ignore_below)" in " ".join(judge(timed("./t", 3000), *BASE, policy=policy).stdout.split())
 
 
 @pytest.mark.parametrize("subjects, status", [

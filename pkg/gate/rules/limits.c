@@ -190,6 +190,9 @@ static void judge_increase(struct judgement *judgement, const struct measured_ru
     if (check.value > check.limit && accept_rise(judgement, rule, &check))
         return;
 
+    if (rule_is_least_limit(rule, check.accepted, check.limit))
+        margin = (struct margin){.amount = rule->ignore_below};
+
     bool is_part =
         check.accepted != totals_in_baseline(judgement->comparison, rule->metric, &rule->scope);
     add_comparison(judgement, measured, check,

@@ -228,7 +228,11 @@ static void add_basis(struct buf *out, const struct rule *rule, enum limit_kind 
 
     if (kind != LIMIT_INCREASE)
         return;
-    if (!rule->max_increase.is_auto)
+    if (rule_is_least_limit(rule, ruling->base,
+                            ruling->status == CHECK_WARN ? ruling->warn : ruling->limit))
+        buf_printf(out, " (%s plus %s, its ignore_below)", metric_figure(metric, ruling->base).text,
+                   metric_figure(metric, rule->ignore_below).text);
+    else if (!rule->max_increase.is_auto)
         buf_printf(out, " (the baseline plus %s)", margin_figure(rule->max_increase, metric).text);
     else if (ruling->warn == NUMBER_NONE)
         buf_add(out, S(" (the baseline plus 25%, until it has ten runs of history)"));
