@@ -42,6 +42,9 @@ static bool report_syntax(struct yaml_reader *reader, const yaml_parser_t *parse
     } else if (strstr(problem, "cannot start any token") || strstr(problem, "tab character")) {
         error_set(reader->err, "%s; indent with spaces, not tabs, and put odd text in quotes",
                   problem);
+    } else if (strstr(problem, "expected key")) {
+        error_set(reader->err,
+                  "%s; see to this line's indentation, as accept: and its like have none", problem);
     } else {
         error_set(reader->err, "%s", problem);
     }

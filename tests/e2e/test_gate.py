@@ -226,6 +226,7 @@ def test_history_keeps_the_last_90_runs(judge, memgate):
     ("analyzers:\n  memscope: {skip_step: 1}", 2, "'skip_steps'"),
     ("analyzers:\n  valgrind: {leak_kinds: [definit]}", 2, "'definite'"),
     ("rules:\n\t- x", 2, ""),
+    ("analyzers:\n  sanitizer:\n    fail_on: [race]\n      accept: []", 4, "indentation"),
     ("rules:\n- {metric: leaks.bytes, max: 1, ignore_below: 1}", 2, "max_increase"),
     ("accept:\n- {metric: profile.peak_rss_bytes, up_to: 1 MiB}", 2, "reason"),
 ])

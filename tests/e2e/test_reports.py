@@ -332,7 +332,7 @@ def test_a_failed_increase_prints_an_entry_that_lets_it_pass(memgate):
     memgate.check(memgate.write("a.massif", massif()), "--write-baseline", "base.json")
     options = [memgate.write("a.massif", massif(8 << 20)), "-b", "base.json",
                "--max-increase", "profile.peak_heap_bytes=5%"]
-    (entry,) = re.findall(r"accept: +\[.*\]", memgate.check(*options).stdout)
+    (entry,) = re.findall(r"^accept:\n(?:  - .*\n)+", memgate.check(*options).console, re.MULTILINE)
     memgate.write("memgate.yml", entry)
     assert memgate.check(*options).status == 0
 
@@ -378,7 +378,8 @@ def test_long_entries_for_the_policy_are_wrapped_and_still_work(memgate):
     text = check(1 << 20, "-b", "my base.json").console
     assert max(map(len, text.splitlines())) <= 100 and "--write-baseline 'my base.json'" in text
     assert "YOUR_BASELINE" in check(1 << 20, "-b", "my base.json", env={"CI": "true"}).console
-    memgate.write("memgate.yml", re.search(r"accept:\s.*?\]\n", text, re.DOTALL)[0])
+    # Its whole lines, pasted below what the file has.
+    memgate.write("memgate.yml", "tolerance: 1%\n" + re.search(r"^.*accept:\n(  .*\n)+", text, re.MULTILINE)[0])
     assert check(1 << 20, "-b", "my base.json").status == 0
 
 

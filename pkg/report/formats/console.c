@@ -247,19 +247,28 @@ static void put_advice(struct console *console, const struct failure_groups *gro
     }
 }
 
-/* After the pending text, the policy's key and then each of its entries take a line. */
+/* After the pending text come the policy's key and its entries, indented as the file needs them. */
 static void put_entries(struct console *console, const struct step *step)
 {
-    str key, entry, rest;
+    str key, opening = {0}, entry, rest;
+    struct buf gap = {0};
 
     console->text.len = str_trim(buf_str(&console->text)).len;
     put_wrapped(console, 0);
-    str_cut(str_of(step->code), S(" "), &key, &rest);
-    buf_printf(console->out, CONTINUATION "%.*s\n", STR_ARG(key));
-    while (str_cut(rest, S("}, "), &entry, &rest))
-        buf_printf(console->out, CONTINUATION "  %.*s},\n", STR_ARG(entry));
-    buf_printf(console->out, CONTINUATION "  %.*s%s\n", STR_ARG(rest),
-               step->after ? step->after : "");
+    str_cut(str_of(step->code), S(" ["), &key, &rest);
+    str_take_suffix(&rest, S("]"));
+    buf_printf(console->out, "%.*s\n", STR_ARG(key));
+    /* All entries open alike. A test's name may hold "}, {" too. */
+    str_cut(rest, S(" "), &opening, NULL);
+    buf_printf(&gap, ", %.*s ", STR_ARG(opening));
+    while (str_cut(rest, buf_str(&gap), &entry, NULL)) {
+        buf_printf(console->out, "  - %.*s\n", STR_ARG(entry));
+        rest = str_skip(rest, entry.len + S(", ").len);
+    }
+    buf_release(&gap);
+    buf_printf(console->out, "  - %.*s\n", STR_ARG(rest));
+    if (step->after)
+        buf_printf(console->out, "  #%s\n", step->after);
 }
 
 static void put_steps(struct console *console)
