@@ -328,6 +328,14 @@ def test_every_report_says_what_grew(memgate, rule, status):
     assert (row["Subject"], row["Baseline"], row["Change"]) == ("csv_import", 12655716, 8 << 20)
 
 
+def test_undefined_behaviour_that_passes_is_named_until_the_baseline_has_it(memgate):
+    log = memgate.write("a.log", "sum.c:13:25: runtime error: signed integer overflow: 2147483647 + 1 cannot be "
+                                 "represented in type 'int'\n    #0 0x562cc56462fa in add_up /src/sum.c:13\n\n")
+    first = memgate.check(log, "--write-baseline", "base.json")
+    assert first.status == 0 and "overflow in add_up" in first.stdout and "fail_on" in first.stdout
+    assert "add_up" not in memgate.check(log, "-b", "base.json").stdout
+
+
 def test_a_failed_increase_prints_an_entry_that_lets_it_pass(memgate):
     memgate.check(memgate.write("a.massif", massif()), "--write-baseline", "base.json")
     options = [memgate.write("a.massif", massif(8 << 20)), "-b", "base.json",

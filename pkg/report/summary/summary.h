@@ -49,7 +49,7 @@ enum item_kind {
     ITEM_PROBLEM,  /* A problem that is not allowed. */
     ITEM_WARNING,  /* A check that warns. */
     ITEM_BASELINE, /* A check: what was accepted, moved, added or gone. */
-    ITEM_NOTE,     /* A note with advice and no stack: it tells what was not checked, and why. */
+    ITEM_NOTE,     /* What was not checked and why, or a fault that only `fail_on` would fail. */
     ITEM_GROWTH,   /* A subject's figure that got clearly worse, and breaks no rule. */
     ITEM_ALLOWED,  /* A problem that is allowed. */
     ITEM_KIND_COUNT
