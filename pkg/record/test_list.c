@@ -4,11 +4,14 @@
 
 #include "base/hash.h"
 #include "base/json_stream.h"
+#include "base/pattern.h"
+#include "base/text.h"
 #include "record/launch.h"
 
 struct loading {
     struct test_list *list;
     const struct program *runner;
+    bool puts_suites_first; /* Meson does, from 1.10. */
 };
 
 const char *runner_option(const struct program *runner, const char *name)
@@ -106,52 +109,85 @@ static void ask_ctest(struct buf *json, const struct program *runner,
     free(include);
 }
 
-/* "project:unit+slow / name". The name stands alone where all tests are of one suite. */
+static bool take_meson_version(void *context, const struct json *version)
+{
+    str full = json_member_text(version, "full");
+    int64_t major, minor;
+
+    ((struct loading *)context)->puts_suites_first =
+        pattern_take(&full, "%d.%d", &major, &minor) && (major > 1 || (major == 1 && minor >= 10));
+    return true;
+}
+
+/* "unit+slow - project:name", or before Meson 1.10 "project:unit+slow / name". */
 static bool take_meson_test(void *context, const struct json *test)
 {
     const struct loading *loading = context;
     struct listed_test *listed =
         add_test(loading, json_member_text(test, "name"), json_member(test, "cmd"),
                  json_member_text(test, "workdir"), json_member(test, "env"));
-    struct buf name = {0};
-    const char *separator = ":";
+    struct buf suites = {0};
+    str project = S("");
 
     JSON_EACH (suite, json_member(test, "suite")) {
-        str rest = suite->text, project = str_take_field(&rest, ':');
+        str rest = suite->text;
 
         map_add(&loading->list->suites, hash_str(0, suite->text));
-        buf_add(&name, name.len ? S("") : project);
-        if (rest.len)
-            buf_printf(&name, "%s%.*s", separator, STR_ARG(rest));
-        separator = "+";
+        project = str_take_field(&rest, ':');
+        buf_add(&suites, suites.len && rest.len ? S("+") : S(""));
+        buf_add(&suites, rest);
     }
-    buf_printf(&name, "%s%s", name.len ? " / " : "", listed->selector);
-    listed->name = arena_str(loading->list->arena, buf_str(&name)).ptr;
-    buf_release(&name);
+    listed->name =
+        loading->puts_suites_first
+            ? text_format(loading->list->arena, "%s%s%.*s:%s", buf_cstr(&suites),
+                          suites.len ? " - " : "", STR_ARG(project), listed->selector)
+            : text_format(loading->list->arena, "%.*s%s%s / %s", STR_ARG(project),
+                          suites.len ? ":" : "", buf_cstr(&suites), listed->selector);
+    buf_release(&suites);
     return true;
+}
+
+static void read_meson_info(struct loading *loading, const char *name, struct json_route route)
+{
+    char *path = alloc_format("%s/meson-info/%s", loading->runner->build, name);
+    struct buf json = {0};
+    struct error ignored;
+
+    workspace_read(&json, path, &ignored);
+    json_stream_read((struct json_route[]){route, {0}}, loading, buf_str(&json), &ignored);
+    buf_release(&json);
+    free(path);
+}
+
+static void load_meson(struct loading *loading)
+{
+    struct test_list *list = loading->list;
+
+    read_meson_info(loading, "meson-info.json",
+                    (struct json_route){"meson_version", take_meson_version});
+    read_meson_info(loading, "intro-tests.json", (struct json_route){"[]", take_meson_test});
+    /* In the older form, a name stands alone where all tests are of one suite. */
+    VEC_EACH (struct listed_test, test, &list->tests) {
+        if (!loading->puts_suites_first && list->suites.count <= 1)
+            test->name = test->selector;
+    }
 }
 
 void test_list_load(struct test_list *list, const struct program *runner,
                     const struct workspace *workspace)
 {
-    static const struct json_route ctest[] = {{"tests[]", take_ctest_test}, {0}},
-                                   meson[] = {{"[]", take_meson_test}, {0}};
-    char *meson_list = alloc_format("%s/meson-info/intro-tests.json", runner->build);
+    static const struct json_route ctest[] = {{"tests[]", take_ctest_test}, {0}};
     struct loading loading = {list, runner};
     struct buf json = {0};
     struct error ignored;
-    str text;
 
-    if (runner->runner == RUNNER_CTEST)
-        ask_ctest(&json, runner, workspace);
-    else
-        workspace_read(&json, meson_list, &ignored);
-    text = buf_str(&json);
-    json_stream_read(runner->runner == RUNNER_CTEST ? ctest : meson, &loading, text, &ignored);
-    VEC_EACH (struct listed_test, test, &list->tests)
-        test->name = list->suites.count > 1 ? test->name : test->selector;
+    if (runner->runner == RUNNER_MESON) {
+        load_meson(&loading);
+        return;
+    }
+    ask_ctest(&json, runner, workspace);
+    json_stream_read(ctest, &loading, buf_str(&json), &ignored);
     buf_release(&json);
-    free(meson_list);
 }
 
 /* How many of the test's variables the child has, less those that it lacks. */

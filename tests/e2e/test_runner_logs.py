@@ -310,6 +310,8 @@ def test_no_argument_or_variable_becomes_a_name(memgate, command):
 
 
 @pytest.mark.parametrize("log, rerun", [
+    ("ninja: no work to do.\n1/1 unit+slow - shop:parser OK              0.01s\n\nOk:                1\n",
+     "meson test 'shop:parser'"),
     (ctest_verbose(LEAK).replace("outer", "it's a.b"), r"ctest -R '^it'\''s a\.b$'"),
     (ctest_verbose(f"{BANNER}[ RUN      ] A.b\n{ERROR}"), "'outer' --gtest_filter='A.b'"),
     (f"{PYTEST}a.py::test_a[x] {ERROR}", "pytest 'a.py::test_a[x]'"),

@@ -24,9 +24,14 @@ static enum end end_of(str word)
 
 struct test_try *meson_set_rerun(struct source *out, struct test_try *test)
 {
-    str name = str_of(test->name);
+    str name = str_of(test->name), rest = name;
 
-    str_cut(name, S(" / "), NULL, &name);
+    /* "unit - shop:parser", or before Meson 1.10 "shop:unit / parser". */
+    str_take_word(&rest);
+    if (pattern_take(&rest, " - ") && str_contains(rest, S(":")))
+        name = rest;
+    else
+        str_cut(name, S(" / "), NULL, &name);
     if (!test->is_case)
         test->rerun = rerun_command(out, (struct rerun){"meson test "}, name);
     return test;
