@@ -100,8 +100,21 @@ def test_meson(memgate):
     memgate.write("meson.build", MESON)
     call(memgate, "meson", "setup", "build")
     outcome = record(memgate, "meson", "test", "-C", "build")
-    assert (leaking(outcome), outcome.problems, len(outcome.subjects)) == (["shop:unit / leaks"], [], 3)
+    assert leaking(outcome) in (["shop:unit / leaks"], ["unit - shop:leaks"])
+    assert (outcome.problems, len(outcome.subjects)) == ([], 3)
     assert_reproduces(memgate, outcome)
+
+
+@pytest.mark.parametrize("version, names", [("1.9.1", {"shop:unit / leaks", "shop / skips"}),
+                                            ("1.10.0", {"unit - shop:leaks", "shop:skips"})])
+def test_names_follow_the_version_of_meson(memgate, version, names):
+    place(memgate)
+    memgate.write("meson.build", MESON)
+    call(memgate, "meson", "setup", "build")
+    info = memgate.folder / "build/meson-info/meson-info.json"
+    info.write_text(re.sub(r'"full": "[^"]*"', f'"full": "{version}"', info.read_text(), count=1))
+    record(memgate, "meson", "test", "--no-rebuild", "-C", "build")
+    assert names <= set(memgate.check("memgate-logs/record.log").subjects)
 
 
 def test_automake_with_libtool(memgate):
@@ -206,3 +219,15 @@ def test_python_with_programs_shows_an_extensions_leak(memgate):
     memgate.write("test_shop.py", "import ctypes\ndef test_enter(): ctypes.CDLL('./first.so').enter()\n")
     outcome = record(memgate, "/usr/bin/python3", "-m", "pytest", "-q", options=["--programs", "python3"])
     assert "Leak in first" in outcome.titles and outcome.problems == []
+
+
+def test_only_an_asan_build_can_fix_an_error_of_asan(memgate):
+    def status(flags, *options):
+        place(memgate, "acts.c", *flags.split(), compiler="gcc")
+        outcome = record(memgate, *FIXED_ADDRESSES, "./acts", options=["-b", "asan/results.json", *options])
+        return [it["status"] for it in outcome.findings if it["kind"] == "error"], outcome.results["accepted"]
+
+    place(memgate, "acts.c", *ASAN.split(), compiler="gcc")
+    record(memgate, *FIXED_ADDRESSES, "./acts", options=["--accept"], env={"ACT": "overflow"}, out="asan")
+    assert (status("")[0], status(ASAN)[0]) == (["unchecked"], ["fixed"])
+    assert not [it for it in status("", "--accept")[1]["findings"] if it["kind"] == "error"]

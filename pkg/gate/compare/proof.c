@@ -203,7 +203,8 @@ bool proof_is_left_open(const struct comparison *comparison, const struct cause 
     if (!now || subject_broke_off(now))
         return share ? now != NULL : facts_have_any_break(facts);
     /* A checker that is gone from the whole run takes its findings with it. */
-    if (cause_is_of_checker(cause) && !(facts->tools & facts_bit(facts, cause_checker(cause))))
+    uint32_t present = cause->kind == KIND_LEAK ? facts->tools : facts->checked_by.errors;
+    if (cause_is_of_checker(cause) && !(present & facts_bit(facts, cause_checker(cause))))
         return false;
     /* A log that names no test has no end to go by but theirs. */
     if (subject_is_bare_log(now))

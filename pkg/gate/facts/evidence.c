@@ -177,7 +177,9 @@ static void note_observation(struct statements *all, const struct log *log,
                 word});
 
     struct statement *statement = statement_at(all, NULL, observation);
-    if (checker && (checker->traits & CHECKER_IS_FAMILY) && !observation->leak_check)
+    /* Its leak check stands for the family's chief, unless the log says that it ran alone. */
+    if (checker && (checker->traits & CHECKER_IS_FAMILY) &&
+        (!observation->leak_check || log->source->blind_spot))
         checkers.errors = 0;
     checkers.leaks[observation->leak_check] = tool;
     note_checks(statement, checkers);
