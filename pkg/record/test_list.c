@@ -137,12 +137,11 @@ static bool take_meson_test(void *context, const struct json *test)
         buf_add(&suites, suites.len && rest.len ? S("+") : S(""));
         buf_add(&suites, rest);
     }
-    listed->name =
-        loading->puts_suites_first
-            ? text_format(loading->list->arena, "%s%s%.*s:%s", buf_cstr(&suites),
-                          suites.len ? " - " : "", STR_ARG(project), listed->selector)
-            : text_format(loading->list->arena, "%.*s%s%s / %s", STR_ARG(project),
-                          suites.len ? ":" : "", buf_cstr(&suites), listed->selector);
+    listed->name = loading->puts_suites_first
+                       ? text_format(loading->list->arena, "%s%s%.*s:%s", buf_cstr(&suites),
+                                     suites.len ? " - " : "", STR_ARG(project), listed->selector)
+                       : text_format(loading->list->arena, "%.*s%s%s / %s", STR_ARG(project),
+                                     suites.len ? ":" : "", buf_cstr(&suites), listed->selector);
     buf_release(&suites);
     return true;
 }
