@@ -336,6 +336,13 @@ def test_undefined_behaviour_that_passes_is_named_until_the_baseline_has_it(memg
     assert "add_up" not in memgate.check(log, "-b", "base.json").stdout
 
 
+def test_a_failure_starts_with_a_path_from_the_root_and_not_from_the_build_folder(memgate):
+    log = memgate.write("a.log", leak_check(leak(8, "parse ../src/parse.c:12")))
+    assert "\n../src/parse.c:12: " in memgate.check(log).console
+    memgate.write("src/parse.c", "")
+    assert "\nsrc/parse.c:12: " in memgate.check(log).console
+
+
 def test_a_failed_increase_prints_an_entry_that_lets_it_pass(memgate):
     memgate.check(memgate.write("a.massif", massif()), "--write-baseline", "base.json")
     options = [memgate.write("a.massif", massif(8 << 20)), "-b", "base.json",

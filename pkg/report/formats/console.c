@@ -127,6 +127,16 @@ static void put_headline(struct console *console, const struct item *item, str e
     buf_release(&label);
 }
 
+/* Meson's build names "../a.c" from its own folder, which no terminal could link. */
+static void add_blamed_place(struct buf *out, struct checkout *checkout, struct frame blame)
+{
+    const char *path =
+        str_starts(str_of(blame.file), S("../")) ? checkout_path(checkout, blame.file) : NULL;
+
+    blame.file = path ? path : blame.file;
+    checkout_add_location(checkout, &blame, out);
+}
+
 static void put_limit(struct console *console, const struct item *item)
 {
     const struct check *check = item->check;
@@ -177,7 +187,7 @@ static void put_finding(struct console *console, const struct item *item, bool i
             buf_printf(&sighting, " [%s]", phrase_fingerprint(twin->finding).text);
     }
     if (blame->file)
-        checkout_add_location(console->summary->checkout, blame, text);
+        add_blamed_place(text, console->summary->checkout, *blame);
     else if (finding->place_count)
         phrase_place(text, finding->places->source->name, finding->places->occurrence->line);
     put_headline(console, item, has_sighting ? S("") : buf_str(&sighting));
