@@ -217,7 +217,8 @@ static void report_no_evidence(struct judgement *judgement, const struct measure
     const struct rule *rule = measured->rule;
     const struct tool *owner = catalog_owner(judgement->run->catalog, rule->metric);
     const char *glob = rule->scope.sources.text ? rule->scope.sources.text : rule->scope.subjects;
-    const char *cut_short = first_cut_short(judgement->facts);
+    const char *cut_short =
+        judgement->has_failed_command ? "the command" : first_cut_short(judgement->facts);
     struct absence absence = {measured->check, glob ? glob : rule->metric->name};
 
     absence.check.value = NUMBER_NONE;
@@ -231,8 +232,8 @@ static void report_no_evidence(struct judgement *judgement, const struct measure
                            rule->metric->name);
     else if (cut_short)
         checks_add_missing(judgement, absence,
-                           "Nothing gave %s, so its rule cannot be judged; see first to %s, which "
-                           "did not come to its end.",
+                           "Nothing gave %s, so its rule cannot be judged; see first why %s did "
+                           "not pass.",
                            measured->name, cut_short);
     else
         checks_add_missing(
