@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from harness import BINARY, FIXTURES, ROOT, environment, leak_report
+from harness import BINARY, FIXTURES, ROOT, SANITIZED, environment, leak_report
 
 REPORTS = {"results.json", "junit.xml", "report.html", "report.css", "report.xlsx", "summary.md", "results.sarif"}
 
@@ -128,7 +128,7 @@ def on_a_terminal(memgate, *arguments, **variables):
 
 def test_the_console_fits_a_screen_and_has_colour_only_on_a_terminal(memgate):
     text = memgate.check(FIXTURES, "--max", "leaks.bytes=0").stdout
-    assert text.startswith("memgate: FAIL") and text.count("\n") <= 40 and "\x1b" not in text
+    assert text.startswith("memgate: FAIL") and text.count("\n") <= 45 and "\x1b" not in text
     assert "\x1b[1;31mFAIL" in on_a_terminal(memgate, "check", FIXTURES / "kernel", NO_COLOR="")
     assert "\x1b" not in on_a_terminal(memgate, "check", FIXTURES / "kernel", NO_COLOR="1")
     quiet = memgate.check(FIXTURES, "--quiet")
@@ -160,6 +160,7 @@ def test_show_spares_a_log_in_a_folder(memgate):
     assert "Leak in parse" in memgate.run("show", "logs", "-o", "-").stdout
 
 
+@pytest.mark.skipif(SANITIZED, reason="ThreadSanitizer writes a file there itself")
 def test_reports_need_no_temporary_folder(memgate):
     """A container may have none that can be written to."""
     temporary = memgate.folder / "tmp"

@@ -228,7 +228,8 @@ static void put_failures(struct console *console, const struct failure_groups *g
 
 static void put_items(struct console *console, enum item_kind kind)
 {
-    size_t count = 0, most = item_most_shown(kind);
+    bool makes_room = kind == ITEM_NOTE && console->summary->run->verdict == VERDICT_FAIL;
+    size_t count = 0, most = makes_room ? 1 : item_most_shown(kind);
 
     VEC_EACH (const struct item, item, &console->summary->items[kind]) {
         /* A note that the baseline has is no news. */
