@@ -46,8 +46,8 @@ struct pickle {
     struct buf unread; /* The start of an opcode that the next piece completes. */
     VEC(uint64_t) stack, memo;
     size_t marks[PICKLE_DEEPEST], depth;
-    VEC(uint32_t)
-        containers;       /* A dict's place in `fields` or a list's last run, and which it is. */
+    /* A dict's place in `fields` or a list's last run, and which it is. */
+    VEC(uint32_t) containers;
     VEC(uint64_t) fields; /* For each dict their count, and then its values with their keys. */
     VEC(struct pickle_run) runs;
     VEC(uint32_t) items;
