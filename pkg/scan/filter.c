@@ -90,7 +90,8 @@ static void note_common_windows(struct filter *filter)
         "default runtime exception message status container kernel: java.lang. detected reason "
         "test tests passed running failed: failure resource service invalid terminated memory: "
         "command directory completed with failed to compile backend native memory pressure daemon "
-        "with signal segment after skipped ] should testing: tests failed  passed  warning ] start "
+        "with status with signal segment after skipped ] should testing: tests failed  passed  "
+        "warning ] start "
         "result errors        at stack of the for the ResourceException total "
         "            ============------------************");
 
