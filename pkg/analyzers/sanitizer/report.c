@@ -198,6 +198,9 @@ static struct occurrence occurrence_of(const struct sanitizer_report *report,
 
     enum finding_kind kind = occurrence.cause.kind = report_kind(log, headline->fault);
     occurrence.cause.found_by = finder_of(headline, buf_str(&report->what));
+    if (kind == KIND_NOTE && occurrence.cause.found_by)
+        occurrence.cause.advice = "To fail on such reports, give memgate.yml "
+                                  "analyzers: {sanitizer: {fail_on: [undefined, race]}}";
     occurrence.count = 1;
     occurrence.is_fatal = headline->is_fatal && kind != KIND_NOTE;
     occurrence.adds[0] =

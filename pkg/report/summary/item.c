@@ -167,12 +167,10 @@ static void add_note(struct buf *out, const struct listed_finding *listed)
     buf_add(out, listed->subject_count ? S(" (") : S(""));
     item_add_subjects(out, listed);
     buf_add(out, listed->subject_count ? S(")") : S(""));
-    if (cause->found_by)
-        buf_add(out, S(". To fail on such reports, give memgate.yml "
-                       "analyzers: {sanitizer: {fail_on: [undefined, race]}}"));
-    else
-        buf_printf(out, ". %s%s%s", cause->detail ? cause->detail : "", cause->detail ? " " : "",
-                   cause->advice);
+    buf_add(out, S(". "));
+    if (cause->detail && !cause->found_by)
+        buf_printf(out, "%s ", cause->detail);
+    buf_add(out, str_of(cause->advice));
 }
 
 void item_add_text(struct buf *out, const struct item *item)

@@ -37,9 +37,8 @@ static bool is_caveat(const struct finding *finding)
 {
     const struct cause *cause = finding->cause;
 
-    return cause->kind == KIND_NOTE &&
-           (cause->found_by || (cause->advice && !cause->stack_count)) && finding->place_count &&
-           finding->status != FINDING_SUPPRESSED;
+    return cause->kind == KIND_NOTE && cause->advice && (cause->found_by || !cause->stack_count) &&
+           finding->place_count && finding->status != FINDING_SUPPRESSED;
 }
 
 /* An indirect leak comes after the direct ones, since mending those mends it. */
