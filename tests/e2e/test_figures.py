@@ -70,4 +70,5 @@ def test_a_rule_without_a_figure_points_to_the_test_that_died(memgate):
                   "1/1 Test #1: load .............***Exception: SegFault  0.01 sec\n\n"
                   "0% tests passed, 1 tests failed out of 1\n")
     outcome = memgate.check("logs", "--max", "profile.peak_heap_bytes=1MiB")
-    assert outcome.status == 3 and "see first why load did not pass" in outcome.stdout and "collect that" not in outcome.stdout
+    assert outcome.status == 3 and "see first why load did not pass" in outcome.stdout
+    assert "collect that" not in outcome.stdout

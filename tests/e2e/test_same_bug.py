@@ -171,14 +171,16 @@ def test_a_smaller_rise_than_ignore_below_passes(judge):
     judge(timed("./t", 1000), out="base")
     policy = f"rules: [{{metric: {RSS}, max_increase: 10%, ignore_below: 1 MiB}}]"
     assert [judge(timed("./t", kib), *BASE, policy=policy).status for kib in (2023, 2024)] == [0, 1]
-    assert "(1000 KiB plus 1 MiB, its ignore_below)" in " ".join(judge(timed("./t", 3000), *BASE, policy=policy).stdout.split())
+    words = judge(timed("./t", 3000), *BASE, policy=policy).stdout.split()
+    assert "(1000 KiB plus 1 MiB, its ignore_below)" in " ".join(words)
 
 
 @pytest.mark.parametrize("subjects, status", [
     ("['*', '!big*']", 0), ("'!big*'", 0), ("['!big*', big_two]", 1), ("[big_two, '!big*', small]", 0), ("[]", 2)])
 def test_the_last_glob_that_matches_decides(judge, subjects, status):
     logs = timed("./small", 10) + timed("./big_one", 9000) + timed("./big_two", 9000)
-    assert judge(logs, policy=f"rules: [{{metric: {RSS}, max: 1 MiB, each: true, subjects: {subjects}}}]").status == status
+    policy = f"rules: [{{metric: {RSS}, max: 1 MiB, each: true, subjects: {subjects}}}]"
+    assert judge(logs, policy=policy).status == status
 
 
 @pytest.mark.parametrize("layout", ["asan", "valgrind", "log_path"])

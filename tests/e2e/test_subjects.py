@@ -123,7 +123,8 @@ def test_log_path(judge):
 
 
 def test_a_known_death_in_another_log_explains_no_crash(judge):
-    logs, policy = suite("log_path", a="crash", b=0) | {"asan.1": ERROR}, "allow: [{problem: inconclusive, subjects: %s}]"
+    logs = suite("log_path", a="crash", b=0) | {"asan.1": ERROR}
+    policy = "allow: [{problem: inconclusive, subjects: %s}]"
     assert judge(logs, "--accept").status == 3
     assert judge(logs, "--accept", policy=policy % "[a, 'asan.#']", out="base").status == 0
     assert judge(logs | suite("log_path", a="crash", b="crash"), *BASE, policy=policy % "[a, 'asan.#']").status == 3
