@@ -272,10 +272,14 @@ bool json_stream_feed(struct json_stream *stream, str bytes, struct error *err)
     return stream->held.len < stream->stalled_bytes || parse(stream, buf_str(&stream->held), err);
 }
 
+bool json_stream_flush(struct json_stream *stream, struct error *err)
+{
+    return !stream->has_failed && (!stream->held.len || parse(stream, buf_str(&stream->held), err));
+}
+
 bool json_stream_close(struct json_stream *stream, struct error *err)
 {
-    bool ok = !stream->has_failed &&
-              (!stream->held.len || parse(stream, buf_str(&stream->held), err)) &&
+    bool ok = json_stream_flush(stream, err) &&
               check_status(stream, yajl_complete_parse(stream->parser), err);
 
     buf_release(&stream->held);

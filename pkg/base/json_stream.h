@@ -65,6 +65,8 @@ struct json_stream *json_stream_open(const struct json_route *routes, void *cont
                                      enum json_extent extent);
 /* Sets `err` if the text is no JSON. After a failure, only close the stream. */
 bool json_stream_feed(struct json_stream *stream, str bytes, struct error *err);
+/* Parses the pieces that a long value holds back, so that only a cut can fail the close. */
+bool json_stream_flush(struct json_stream *stream, struct error *err);
 /*
  * May still hand over records, and frees the stream. Fails if it has failed before, or, with `err`
  * set, if the text is cut or its last pieces are no JSON.

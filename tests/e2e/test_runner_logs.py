@@ -77,6 +77,8 @@ def test_damaged_stored_output_is_unreadable(memgate):
     assert memgate.check_text(log[:start] + packed + log[log.index(b"</Log>"):]).problems == ["unreadable"]
     assert memgate.check_text(log.replace(b"</Name>", b"</Nam>")).problems == ["unreadable"]
     assert memgate.check_text(fixture("runners/stored/testlog.json") + b"}{\n").problems == ["unreadable"]
+    broken_late = fixture("runners/stored/testlog.json") + b'{"stdout": "' + b"x" * 5_000_000 + b'\n"}\n'
+    assert memgate.check_text(broken_late).problems == ["unreadable"]
 
 
 @pytest.mark.parametrize("options, status", [("-q", 3), ("-q --leak-check=full --show-leak-kinds=none", 3),

@@ -77,12 +77,7 @@ static void on_bytes(void *context, str bytes, struct source *out)
         while (*bytes.ptr != '{')
             bytes = str_skip(bytes, 1);
     }
-    if (state->is_damaged || json_stream_feed(state->stream, bytes, &err))
-        return;
-    state->is_damaged = true;
-    source_problem(out, PROBLEM_UNREADABLE, 0,
-                   "Meson's JSON log is malformed, so tests may be lost; give the file as it was "
-                   "written");
+    state->is_damaged = state->is_damaged || !json_stream_feed(state->stream, bytes, &err);
 }
 
 static void on_finish(void *context, struct source *out)
@@ -90,7 +85,15 @@ static void on_finish(void *context, struct source *out)
     struct meson_json_state *state = context;
     struct error err;
 
-    if (state->stream && !json_stream_close(state->stream, &err) && !state->is_damaged)
+    if (!state->stream)
+        return;
+
+    bool is_sound = json_stream_flush(state->stream, &err);
+    if (!is_sound)
+        source_problem(out, PROBLEM_UNREADABLE, 0,
+                       "Meson's JSON log is malformed, so tests may be lost; give the file as it "
+                       "was written");
+    if (!json_stream_close(state->stream, &err) && is_sound)
         report_early_end(out, "Meson's JSON log");
 }
 
