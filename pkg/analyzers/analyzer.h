@@ -110,8 +110,13 @@ struct analyzer {
     void (*inspect)(str head, struct source *out);
     /* Optional: whether it wakes at the first line of a log with this raw start. */
     bool (*wakes)(str head);
-    /* Optional: sees each piece of every log from its last line back, while it returns true. */
+    /*
+     * Optional: sees each piece of every log from its last line back, while it returns true. Pieces
+     * end anywhere, so what it finds in one must replace what it found in the one before.
+     */
     bool (*look_back)(str line, struct source *out);
+    /* Optional: the same for the last few KiB of every log, once the runners are done. */
+    bool (*look_back_from_end)(str line, struct source *out);
     /* Optional: sees the last line of every log, without `previous`, once the runners are done. */
     void (*inspect_end)(const struct line *last, struct source *out);
     /* Optional: if it claims a log by its start, only `bytes` gets that log, raw and in pieces. */

@@ -268,27 +268,37 @@ static void find_hits(struct dispatch *dispatch, str text, const struct preview 
     }
 }
 
-static void look_back(struct dispatch *dispatch, const struct analyzer *analyzer, str text)
+enum { TAIL_BYTES = 4096 };
+
+static void look_back(struct dispatch *dispatch, bool (*see)(str, struct source *), str text)
 {
-    for (str raw; (raw = last_line_of(text)).len; text.len = (size_t)(raw.ptr - text.ptr)) {
+    for (str raw; see && (raw = last_line_of(text)).len; text.len = (size_t)(raw.ptr - text.ptr)) {
         uint64_t origin = 0;
 
-        if (!analyzer->look_back(undecorated(raw, true, &origin, &dispatch->opened),
-                                 dispatch->source))
+        if (!see(undecorated(raw, true, &origin, &dispatch->opened), dispatch->source))
             return;
     }
 }
 
+static str tail_of(str text)
+{
+    return str_skip(text, text.len - MIN(text.len, (size_t)TAIL_BYTES));
+}
+
 static void end_text(struct dispatch *dispatch, str text)
 {
+    struct buf *tail = &dispatch->tail;
     str last = last_line_of(text);
 
     if (last.len)
         buf_set(&dispatch->last_line, last);
-    for (size_t i = 0; i < dispatch->setup->count; i++) {
-        if (dispatch->setup->analyzers[i]->look_back)
-            look_back(dispatch, dispatch->setup->analyzers[i], text);
+    if (tail->len > TAIL_BYTES) {
+        memmove(tail->ptr, tail_of(buf_str(tail)).ptr, TAIL_BYTES);
+        tail->len = TAIL_BYTES;
     }
+    buf_add(tail, tail_of(text));
+    for (size_t i = 0; i < dispatch->setup->count; i++)
+        look_back(dispatch, dispatch->setup->analyzers[i]->look_back, text);
 }
 
 void dispatch_text(struct dispatch *dispatch, str text, struct survey survey,
@@ -355,6 +365,9 @@ static void inspect_end(struct dispatch *dispatch)
 {
     struct line last = {.number = MAX(dispatch->line_feeds, 1)};
 
+    for (size_t i = 0; i < dispatch->setup->count; i++)
+        look_back(dispatch, dispatch->setup->analyzers[i]->look_back_from_end,
+                  tail_of(buf_str(&dispatch->tail)));
     last.text = undecorated(buf_str(&dispatch->last_line), true, &last.origin, &dispatch->opened);
     for (size_t i = 0; last.text.len && i < dispatch->setup->count; i++) {
         if (dispatch->setup->analyzers[i]->inspect_end)
@@ -375,6 +388,7 @@ void dispatch_finish(struct dispatch *dispatch)
     buf_release(&dispatch->decoded.opened);
     vec_release(&dispatch->decoded.hits.list);
     buf_release(&dispatch->last_line);
+    buf_release(&dispatch->tail);
     buf_release(&dispatch->opened);
     buf_release(&dispatch->opened_previous);
     vec_release(&dispatch->hits.list);

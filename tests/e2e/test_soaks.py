@@ -306,3 +306,9 @@ def test_a_soaks_results_follow_their_schema(memgate, logs_of):
     bench = Bench(memgate, logs_of)
     bench.play()
     jsonschema.validate(bench.play().results, json.loads((ROOT / "docs/results.schema.json").read_text()))
+
+
+def test_a_nodes_last_time_is_that_of_its_last_line_whatever_the_clock_said_before(memgate):
+    line = "61398900 {}-03-03 14:25:07.000   INFO: Thread 115001 (ntid 345003, conn id 23162): checkpoint finished\n"
+    outcome = memgate.check_text(line.format(2602) * 30_000 + line.format(2026))
+    assert outcome.results["sources"][0]["observations"][0]["last_us"] == 1772547907000000

@@ -131,7 +131,7 @@ static bool find_last_time(str line, struct source *out)
         return false;
     entry_read(&entry, line);
     if (entry.time.is_known)
-        node->last_us = MAX(node->last_us, entry.time.clock_ms * 1000);
+        node->last_us = MAX(entry.time.clock_ms, 0) * 1000;
     return !entry.time.is_known;
 }
 

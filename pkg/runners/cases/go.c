@@ -327,6 +327,6 @@ const struct analyzer go_analyzer = {
     .state_size = sizeof(struct go_state),
     .line = on_line,
     .wakes = wakes,
-    .look_back = look_back,
+    .look_back_from_end = look_back,
     .finish = on_finish,
 };
