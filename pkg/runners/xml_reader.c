@@ -140,8 +140,14 @@ void xml_reader_feed(struct xml_reader *reader, str bytes, struct source *out)
     reader->out = out;
     if (!reader->parser)
         start_parser(reader);
-    for (; bytes.len && is_sound(reader); bytes = str_skip(bytes, PIECE_BYTES)) {
-        add_without_controls(&reader->piece, str_head(bytes, PIECE_BYTES));
+    while (bytes.len && is_sound(reader)) {
+        str part = str_head(bytes, PIECE_BYTES - reader->fed_bytes % PIECE_BYTES);
+
+        bytes = str_skip(bytes, part.len);
+        add_without_controls(&reader->piece, part);
+        /* Whether libxml2 sees a fault before the end depends on its pieces, so they are fixed. */
+        if ((reader->fed_bytes += part.len) % PIECE_BYTES)
+            break;
 
         int64_t unread = reader->given_bytes - xmlByteConsumed(reader->parser);
         if ((int64_t)reader->piece.len >= MIN(unread, (int64_t)LONGEST_PIECE_BYTES))

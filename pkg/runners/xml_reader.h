@@ -27,6 +27,7 @@ struct xml_reader {
     int64_t line;
     size_t depth;
     int64_t given_bytes; /* To the parser. */
+    size_t fed_bytes;
     struct buf piece, text, restored;
 };
 
