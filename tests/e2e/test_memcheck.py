@@ -155,6 +155,14 @@ def test_odd_xml_gives_the_same_result(memgate, log):
     assert memgate.check_text(log.encode(errors="surrogateescape")).essence == memgate.check_text(XML).essence
 
 
+@pytest.mark.parametrize("form, lines, newline", [
+    ("<![CDATA[%s]]>", 1_000_000, "\n"), ("<!--%s-->", 1_000_000, "\n"), ("%s", 2_000_000, " ")])
+def test_a_long_value_in_xml_hides_nothing_after_it(memgate, form, lines, newline):
+    log = XML.replace("</error>", "<rawtext>" + form % (f"a > b{newline}" * lines) + "</rawtext></error>", 1)
+    outcome = memgate.check_text(log)
+    assert (outcome.metrics["leaks.bytes"], outcome.metrics["errors.count"], outcome.problems) == (304, 1, [])
+
+
 def test_entities_are_not_expanded(memgate):
     memgate.write("secret", "hunter2")
     log = XML.replace("<valgrindoutput>", '<!DOCTYPE x [<!ENTITY e SYSTEM "secret">]>\n<valgrindoutput>')

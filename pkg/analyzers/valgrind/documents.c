@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-enum { MOST_KNOWN_FRAMES = 1 << 16 };
+enum { MOST_KNOWN_FRAMES = 1 << 16, CHUNK_BYTES = 64 << 10 };
 
 static bool is_plain(char c)
 {
@@ -250,8 +250,12 @@ static void close_reachable(struct documents *documents, str text)
 
 static void add_text(struct documents *documents, str text, int64_t line)
 {
-    /* Damage costs the rest of its chunk, so each record gets one of its own. */
-    if (documents->chunk.len > XML_CHUNK_BYTES || (documents->chunk.len && starts_record(text)))
+    /*
+     * Damage costs the rest of its chunk, so each record gets one of its own. But libxml2 searches
+     * an unfinished value from its start for each chunk, so within one they double.
+     */
+    if (documents->chunk.len > documents->elements.unread_bytes &&
+        (documents->chunk.len > CHUNK_BYTES || starts_record(text)))
         flush(documents);
     if (!text.len ||
         (!documents->elements.parser && !(documents->has_any && resume(documents, text, line))))

@@ -349,6 +349,7 @@ void elements_start(struct elements *elements)
     pthread_once(&once, xmlInitParser);
     elements->parser = alloc_checked(xmlCreatePushParserCtxt(&handler, elements, NULL, 0, NULL));
     xmlCtxtUseOptions(elements->parser, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+    elements->fed_bytes = 0;
     elements->depth = 0;
     elements->is_too_deep = false;
     /* No prolog is ever passed on, so a document can declare no entity. */
@@ -357,10 +358,13 @@ void elements_start(struct elements *elements)
 
 bool elements_feed(struct elements *elements, str bytes)
 {
+    enum { PIECE_BYTES = 1 << 20 }; /* libxml2 refuses 10 MB at once. */
     xmlParserCtxt *parser = elements->parser;
 
-    for (; bytes.len; bytes = str_skip(bytes, XML_CHUNK_BYTES))
-        xmlParseChunk(parser, bytes.ptr, (int)MIN(bytes.len, XML_CHUNK_BYTES), 0);
+    elements->fed_bytes += bytes.len;
+    for (; bytes.len; bytes = str_skip(bytes, PIECE_BYTES))
+        xmlParseChunk(parser, bytes.ptr, (int)MIN(bytes.len, PIECE_BYTES), 0);
+    elements->unread_bytes = elements->fed_bytes - (size_t)xmlByteConsumed(parser);
     return parser->wellFormed && !elements->is_too_deep;
 }
 

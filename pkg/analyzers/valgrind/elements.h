@@ -4,7 +4,7 @@
 
 #include "analyzers/valgrind/process.h"
 
-enum { XML_DEEPEST = 64, XML_CHUNK_BYTES = 64 << 10 };
+enum { XML_DEEPEST = 64 };
 
 enum frame_part { PART_FUNCTION, PART_FOLDER, PART_FILE, PART_MODULE, PART_COUNT };
 
@@ -31,6 +31,7 @@ struct elements {
     unsigned unshown; /* A bit for each loss that Valgrind's options leave out. */
 
     void *parser; /* NULL until elements_start. */
+    size_t fed_bytes, unread_bytes;
     struct map tags;
     int64_t line; /* Where the bytes at hand start. */
     bool is_too_deep;
