@@ -39,6 +39,16 @@ def quiet_valgrind(leaks, pid=7):
     return "".join(f"=={pid}== {line}\n" for line in lines)
 
 
+def allocating(count):
+    """A whole run of Valgrind that frees all its blocks."""
+    return "".join(f"==7== {line}\n" for line in [
+        "Memcheck, a memory error detector", "Command: ./t", "", "HEAP SUMMARY:",
+        "    in use at exit: 0 bytes in 0 blocks",
+        f"  total heap usage: {count} allocs, {count} frees, {count * 8} bytes allocated", "",
+        "All heap blocks were freed -- no leaks are possible", "",
+        "ERROR SUMMARY: 0 errors from 0 contexts (suppressed: 0 from 0)"])
+
+
 def timed(command, kib, signal=None):
     killed = f"Command terminated by signal {signal}\n" if signal else ""
     return (f'{killed}\tCommand being timed: "{command}"\n\tMaximum resident set size (kbytes): {kib}\n'

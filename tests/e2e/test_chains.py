@@ -4,7 +4,7 @@ import random
 import pytest
 
 from harness import kill_line
-from synthetic import Run, ctest, googletest, lsan, timed
+from synthetic import Run, allocating, ctest, googletest, lsan, timed
 
 X, Y = "parse<load<main", "other<thing<main"
 PEAK = "rules: [{metric: profile.peak_rss_bytes, max_increase: 5%}]\n"
@@ -62,6 +62,26 @@ CHAINS = {
         old + timed("./b", 60000), 1),
     "a program's new version does not compound": (
         PEAK, timed("./app-1", 100000), timed("./app-2", 104000), 0, timed("./app-3", 108000), 1),
+    "a new test has no room from a test outside its rule": (
+        "rules: [{metric: profile.peak_rss_bytes, max_increase: 5%, subjects: 'net*'}]",
+        old := timed("./net_a", 10000) + timed("./big", 900000), old + timed("./net_b", 50000), 1,
+        old + timed("./net_b", 10000), 0),
+    "a larger process outside a rule's logs hides none within them": (
+        "rules: [{metric: profile.peak_rss_bytes, max_increase: 5%, sources: '**/b/**'}]",
+        old := {"a/t.txt": timed("./t", 900000), "b/t.txt": timed("./t", 10000)},
+        old | {"b/t.txt": timed("./t", 50000)}, 1, old | {"a/t.txt": timed("./t", 990000)}, 0, old, 0),
+    "an accepted rise of a total is the next run's baseline": (
+        "rules: [{metric: valgrind.allocations, max_increase: 10%}]\n"
+        "accept: [{metric: valgrind.allocations, up_to: 200, reason: a cache}]",
+        allocating(100), allocating(201), 1, allocating(200), 0, allocating(220), 0, allocating(221), 1),
+    "small rises of a total do not add up": (
+        "rules: [{metric: valgrind.allocations, max_increase: 1%, ignore_below: 50}]",
+        allocating(100), allocating(140), 0, allocating(180), 1),
+    "each suppression of a fingerprint keeps to its tests": (
+        "suppress: [{fingerprint: '97b16f37f57d842c', subjects: a, reason: x},"
+        " {fingerprint: '97b16f37f57d842c', subjects: b, reason: x}]",
+        suite(("a",), ("b",), ("c",)), suite(("a", {X: 10}), ("b", {X: 10}), ("c",)), 0,
+        suite(("a",), ("b",), ("c", {X: 10})), 1),
     "a tolerance does not compound through a new test": (
         "tolerance: 10%", suite(("a", {X: 100})), suite(("a", {X: 100}), ("b", {X: 110})), 0,
         suite(("a", {X: 100}), ("b", {X: 121})), 1),
