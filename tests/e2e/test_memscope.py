@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import random
 import sqlite3
 
 import pytest
@@ -66,6 +67,23 @@ def test_the_step_rule(memgate):
     memgate.write("memgate.yml", "analyzers: {memscope: {skip_steps: 2, duration_steps: 2}}")
     assert figures(memgate, Dump().steps(1).malloc(1, 8).steps(2).malloc(2, 1).steps(3).malloc(3, 2).steps(4, 5)) == (
         1, 1, 1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_count_once_in_any_order(memgate, seed):
+    rng, dump = random.Random(seed), Dump()
+    for step in range(1, 8):
+        dump.malloc(step, 8).malloc(100, 64).free(100).steps(step)
+    expected = figures(memgate, dump)
+    header, *rows = dump.lines
+    rows += rng.sample(rows, 10)
+    rng.shuffle(rows)
+    assert figures(memgate, "\n".join([header, *rows, ""])) == expected and expected[0] == 1
+
+
+def test_two_rows_with_one_id_are_damage(memgate):
+    dump = str(Dump().malloc(1, 8).malloc(2, 8).steps(1, 2, 3))
+    assert memgate.check_text(dump.replace("\n2,MALLOC", "\n1,MALLOC")).problems == ["unreadable"]
 
 
 def test_shadow_rows(memgate):

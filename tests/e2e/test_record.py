@@ -41,6 +41,20 @@ def test_shallow_stacks_hide_no_leak(memgate, variable):
     assert outcome.status == 1 and outcome.has({"leaks.bytes": 30})
 
 
+@pytest.mark.parametrize("act", ["leak", "double_free"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_frames_get_their_names_without_a_symbolizer(memgate, compiler, act):
+    command = (*FIXED_ADDRESSES, place(memgate, "acts.c", "-fsanitize=address", compiler=compiler), act)
+    named, bare = (record(memgate, *command, env={"ASAN_OPTIONS": f"symbolize={flag}"}) for flag in (1, 0))
+    assert (bare.status, bare.titles) == (1, named.titles)
+
+
+def test_a_users_own_preloaded_library_stays(memgate, acts):
+    # A memgate that is built with ASan would refuse a library before its own.
+    variables = {"LD_PRELOAD": "libz.so.1", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    assert record(memgate, "sh", "-c", f"grep -q libz /proc/self/maps && {acts}", env=variables).status == 0
+
+
 def test_an_indirect_leak_counts(memgate, acts):
     assert record(memgate, acts, "leak_list").has({"leaks.bytes": 38})
 
