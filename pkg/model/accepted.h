@@ -49,7 +49,16 @@ struct accepted_share {
     const char *case_name; /* Or NULL. */
     struct amount amount;
     int64_t all_per_step; /* What those processes lose in each step together. */
+    int64_t all_in_try;   /* The amount_size of those of one try together; 0 if not stored. */
 };
+
+/* Where the sum is not stored, this is the most that it can have been. */
+static inline int64_t share_all_in_try(const struct accepted_share *share, enum finding_kind kind)
+{
+    return share->processes > 1 && share->all_in_try
+               ? share->all_in_try
+               : number_multiply(amount_size(kind, share->amount), share->processes);
+}
 
 struct accepted_finding {
     const struct cause *cause; /* Its details and stacks are not stored. */

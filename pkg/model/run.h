@@ -35,7 +35,7 @@ struct finding {
     struct amount total;
     /*
      * What growth is measured in, for the subject that grew most or else for the worst one: its
-     * worst process, or the total for an OOM. If `is_per_step`, the bytes are those of one step.
+     * worst process or try, or the total for an OOM. If `is_per_step`, the bytes are of one step.
      */
     struct amount judged;
     bool is_per_step;

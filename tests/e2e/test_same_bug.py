@@ -45,6 +45,63 @@ def test_a_path_decides_in_a_new_test(judge, old, new, status):
     assert judge(suite(new=new), *BASE).status == status
 
 
+def driving(*processes, tries=("pass",)):
+    """One test that starts a process for each of these leaks."""
+    files = ctest([Run("spec", "spec", {}, tries)], "plain")
+    reports = "".join(checked(pid) + lsan(leaks, pid) for pid, leaks in enumerate(processes, 50))
+    return {name: text.replace("checking\n", reports) for name, text in files.items()}
+
+
+@pytest.mark.parametrize("later, status", [
+    (driving({OLD: 32}, {OLD: 8}, {}), 0),
+    (driving({}, {OLD: 8}, {OLD: 32}), 0),
+    (driving({OLD: 32}, {OLD: 8}, {}, tries=("fail", "pass")), 0),
+    (driving({OLD: 32}, {OLD: 16}, {}), 1),
+    (driving({OLD: 32}, {OLD: 8}, {OTHER: 8}), 1),
+])
+def test_the_worst_process_of_a_test_hides_no_other(judge, later, status):
+    judge(driving({OLD: 32}, {OLD: 8}, {}), "--accept", out="base")
+    outcome = judge(later, *BASE, out="next")
+    assert outcome.status == status == judge(later, "--baseline", "next/results.json").status
+    assert ("processes of spec together" in " ".join(outcome.stdout.split())) == status
+
+
+def test_a_baseline_without_a_tests_sum_learns_it(judge, memgate):
+    logs, more = driving({OLD: 32}, {OLD: 8}, {}), driving({OLD: 32}, {OLD: 16}, {})
+    results = judge(logs, "--accept").results
+    del results["accepted"]["findings"][0]["in"][0]["all_in_try"]
+    memgate.write("base/results.json", json.dumps(results))
+    assert judge(driving({OLD: 32}, {OLD: 32}, {OLD: 8}), *BASE).status == 1
+    assert judge(logs, *BASE, out="next").status == 0
+    assert judge(more, "--baseline", "next/results.json").status == 1
+
+
+def test_a_grown_leak_shows_its_case_and_the_path_that_is_not_accepted(judge):
+    def log(**leaks):
+        return googletest(["S.A", "S.B", "S.C"]) + lsan(
+            {f"{stack}<S_{case}_Test::TestBody()<main": size for case in leaks for stack, size in leaks[case].items()})
+
+    judge(log(A={OLD: 640}, B={OLD: 64}), out="base")
+    outcome = judge(log(A={OLD: 640}, B={OLD: 64, f"{OLD}<copy_tree": 8}), *BASE)
+    assert (outcome.status, outcome.findings[0]["where"][0]["subject"]) == (1, "S.B")
+    assert "the baseline lacks: copy_tree, S_B_Test::TestBody (app.c:4)." in " ".join(outcome.stdout.split())
+
+
+@pytest.mark.parametrize("folder, status", [("api_test", 0), ("unit-tests", 0), ("contest", 1), ("test_vectors", 1)])
+def test_the_last_word_of_a_folder_marks_test_code(judge, folder, status):
+    def run(name):
+        return Run(name, name, {f"{OLD}<{name}@../{folder}/{name}.c<main@../{folder}/{name}.c": 64})
+
+    judge(ctest([run("old")], "asan"), out="base")
+    assert judge(ctest([run("old"), run("new")], "asan"), *BASE).status == status
+
+
+def test_a_crash_is_not_laid_on_the_case_that_had_a_leak(judge):
+    judge(googletest(["S.A", "S.B"], {"S.A": 8}), out="base")
+    outcome = judge(googletest(["S.A", "S.B"]).partition("[       OK ] S.B")[0], *BASE)
+    assert outcome.status == 3 and "unchecked" in outcome.stdout and "S.A" not in outcome.stdout
+
+
 def test_a_stack_that_was_cut_compares_as_far_as_it_goes(judge):
     judge(suite(old=f"{OLD}<parse<load"), out="base")
     for stack, status in [(OLD, 0), (f"{OLD}<parse", 0), (f"{OLD}<print", 1)]:

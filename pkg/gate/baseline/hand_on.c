@@ -152,8 +152,12 @@ static void update_shares(struct handover *handover, const struct accepted_findi
 
         if (!i)
             follow_processes(handover, finding, now, shares->now, &share);
-        if (now->status == FINDING_KNOWN && !share.case_name && !shares->now->case_name)
+        if (now->status == FINDING_KNOWN && !share.case_name && !shares->now->case_name) {
             settle_rate(&share.amount, shares->now->amount);
+            /* Format version 2 has no such sum. */
+            if (!share.all_in_try && shares->now->processes == share.processes)
+                share.all_in_try = shares->now->all_in_try;
+        }
         next_keep_share(&handover->next, share);
     }
     for (const struct seen_share *share = shares->now; share < shares->now + shares->now_count;

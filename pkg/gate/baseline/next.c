@@ -96,9 +96,9 @@ void next_keep_share(struct next_baseline *next, struct accepted_share share)
 
 void next_take_share(struct next_baseline *next, const struct seen_share *share)
 {
-    add_share(next,
-              (struct accepted_share){next->place_of_today[share->subject->index], share->processes,
-                                      share->case_name, share->amount, share->all_per_step});
+    add_share(next, (struct accepted_share){next->place_of_today[share->subject->index],
+                                            share->processes, share->case_name, share->amount,
+                                            share->all_per_step, share->all_in_try});
 }
 
 void next_keep_paths(struct next_baseline *next, const struct accepted_finding *finding)
@@ -137,6 +137,8 @@ void next_add_finding(struct next_baseline *next, struct accepted_finding findin
 
         if (last && last->subject == shares[i].subject &&
             str_eq(str_of(last->case_name), str_of(shares[i].case_name))) {
+            last->all_in_try = MAX(share_all_in_try(last, finding.cause->kind),
+                                   share_all_in_try(&shares[i], finding.cause->kind));
             last->amount = amount_max(last->amount, shares[i].amount);
             last->processes = MAX(last->processes, shares[i].processes);
             last->all_per_step = MAX(last->all_per_step, shares[i].all_per_step);

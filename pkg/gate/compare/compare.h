@@ -39,6 +39,7 @@ struct seen_share {
     struct amount unexcused; /* The part that no budget judges. */
     uint32_t processes;
     int64_t all_per_step;               /* What its processes lose in each step together. */
+    int64_t all_in_try;                 /* The most that those of one try have together. */
     const struct entry *const *entries; /* The candidate's, for this share. */
     size_t entry_count;
     bool is_in_new_test;
@@ -53,6 +54,7 @@ enum growth_kind {
     GROWTH_NEW_PATH,
     GROWTH_MORE_PROCESSES,
     GROWTH_IN_OTHER_PROCESS, /* Not in the worst one, so the figures are sums. */
+    GROWTH_IN_TRY,           /* Likewise, in the processes that one test started. */
     GROWTH_ON_MORE_PATHS,    /* Against a baseline that names no tests. */
 };
 

@@ -42,9 +42,14 @@ static uint32_t try_number(const struct entry *entry)
 }
 
 /* Entries lie in the order of their sources, so their addresses order those too. */
+static int by_try(const struct entry *a, const struct entry *b)
+{
+    return a->source == b->source ? COMPARE(try_number(a), try_number(b)) : COMPARE(a, b);
+}
+
 static int by_process(const struct entry *a, const struct entry *b)
 {
-    int order = a->source == b->source ? COMPARE(try_number(a), try_number(b)) : COMPARE(a, b);
+    int order = by_try(a, b);
 
     return order ? order : COMPARE(a->occurrence->process, b->occurrence->process);
 }
@@ -84,13 +89,20 @@ static struct seen_share take_share(const struct comparison *comparison,
                                     const struct entry *const *entries, size_t count)
 {
     struct seen_share share = {entries[0]->subject, case_name_of(entries[0]), .entries = entries};
-    struct amount sum = {0}, unexcused = {0};
+    enum finding_kind kind = entries[0]->occurrence->cause->kind;
+    struct amount sum = {0}, unexcused = {0}, of_try = {0};
 
     for (size_t i = 0; i < count && !by_share(entries[0], entries[i]); i++, share.entry_count++) {
         if (!i || by_process(entries[i - 1], entries[i])) {
             sum = unexcused = (struct amount){0};
             share.processes++;
         }
+        if (i && by_try(entries[i - 1], entries[i]))
+            of_try = (struct amount){0};
+        /* Outside a try, another process may be the same one run again. */
+        if (try_number(entries[i]))
+            amount_add(&of_try, amount_of(entries[i]));
+        share.all_in_try = MAX(share.all_in_try, amount_size(kind, of_try));
         amount_add(&sum, amount_of(entries[i]));
         if (!link_of(comparison, entries[i])->budget)
             amount_add(&unexcused, amount_of(entries[i]));

@@ -102,6 +102,7 @@ struct weighing {
     const struct seen_share *share;
     struct amount now, unexcused, before;
     enum growth_kind if_over;
+    int64_t in_try, in_try_before;
 };
 
 static void add_share(struct weighing *weighing, const struct seen_share *share)
@@ -109,6 +110,7 @@ static void add_share(struct weighing *weighing, const struct seen_share *share)
     weighing->share = weighing->share ? weighing->share : share;
     amount_add(&weighing->now, share->amount);
     amount_add(&weighing->unexcused, share->unexcused);
+    weighing->in_try = number_add(weighing->in_try, share->all_in_try);
 }
 
 static int64_t rise_of(enum finding_kind kind, const struct growth *growth)
@@ -189,6 +191,47 @@ static void weigh_processes(const struct comparison *comparison, const struct ca
         *worst = (struct growth){GROWTH_IN_OTHER_PROCESS, fails, now, has, had};
 }
 
+/* A test that starts many processes can lose more without a new worst one. Rates are no sums. */
+static void weigh_try(const struct comparison *comparison, const struct cause *cause,
+                      struct weighing sum, struct growth *worst)
+{
+    bool is_sized = cause->kind == KIND_LEAK && sum.now.bytes;
+    struct amount has = {is_sized ? sum.now.count : sum.in_try, is_sized ? sum.in_try : 0};
+    struct amount had = {is_sized ? sum.before.count : sum.in_try_before,
+                         is_sized ? sum.in_try_before : 0};
+
+    if (!worst->fails && !sum.now.bytes_per_step &&
+        sum.in_try > amount_size(cause->kind, sum.now) && exceeds(comparison, cause, has, had))
+        offer(worst, cause->kind,
+              (struct growth){GROWTH_IN_TRY, sum.unexcused.count > 0, sum.share, has, had});
+}
+
+/* Of a subject's known cases, the one that has risen most. Both lists are in the order of names. */
+static const struct seen_share *most_risen(enum finding_kind kind, const struct seen_share *shares,
+                                           size_t count, const struct accepted_share *old,
+                                           size_t old_count)
+{
+    const struct seen_share *most = NULL;
+    int64_t highest = 0;
+    size_t at = 0;
+
+    for (const struct seen_share *share = shares; share < shares + count; share++) {
+        int order = 1;
+
+        while (at < old_count &&
+               (order = str_compare(str_of(old[at].case_name), str_of(share->case_name))) < 0)
+            at++;
+
+        int64_t rise =
+            amount_size(kind, share->amount) - (order ? 0 : amount_size(kind, old[at].amount));
+        if (!share->is_in_new_test && rise > highest) {
+            most = share;
+            highest = rise;
+        }
+    }
+    return most;
+}
+
 /*
  * The shares are of one subject. Its known cases offset each other, so their sum is compared. Each
  * new case is a test by itself, and a case that went is credit for none.
@@ -200,13 +243,14 @@ static void weigh_subject(const struct comparison *comparison, const struct seen
     struct weighing known = {0},
                     unknown = {.before = before->judged,
                                .if_over = before->share_count ? GROWTH_OVER_ALL : GROWTH_MORE};
+    enum finding_kind kind = before->cause->kind;
     size_t old_count;
     const struct accepted_share *old = shares_before(comparison, subject, before, &old_count);
 
     for (const struct seen_share *share = shares; share < shares + count; share++) {
         if (share->is_on_new_path) {
             offer(
-                worst, before->cause->kind,
+                worst, kind,
                 (struct growth){GROWTH_NEW_PATH, share->unexcused.count > 0, share, share->amount});
         } else if (baseline_knows_share(comparison, share, before)) {
             add_share(&known, share);
@@ -224,15 +268,23 @@ static void weigh_subject(const struct comparison *comparison, const struct seen
         }
     }
     for (size_t i = 0; i < old_count; i++) {
-        if (!old[i].case_name || !comparison->facts->names_tests ||
-            case_ran_today(comparison, subject, old[i].case_name))
-            amount_add(&known.before, old[i].amount);
+        if (old[i].case_name && comparison->facts->names_tests &&
+            !case_ran_today(comparison, subject, old[i].case_name))
+            continue;
+        amount_add(&known.before, old[i].amount);
+        known.in_try_before = number_add(known.in_try_before, share_all_in_try(&old[i], kind));
     }
     known.if_over = old_count ? GROWTH_MORE : GROWTH_SPREAD;
     weigh(comparison, before, unknown, worst);
     weigh(comparison, before, known, worst);
-    if (old && known.share)
-        weigh_processes(comparison, before->cause, old, known, worst);
+    if (!old || !known.share)
+        return;
+    weigh_processes(comparison, before->cause, old, known, worst);
+    weigh_try(comparison, before->cause, known, worst);
+
+    const struct seen_share *risen = most_risen(kind, shares, count, old, old_count);
+    if (worst->kind && worst->share == known.share && risen)
+        worst->share = risen;
 }
 
 struct growth growth_of(const struct comparison *comparison, const struct seen_share *shares,

@@ -1,14 +1,16 @@
 #include "gate/compare/paths.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 #include "base/hash.h"
 
 enum { DIGITS_OF_A_FRAME = 8 };
 
 /* The usual names of test code, and of the frameworks that call it. */
-static const char *const test_folders[] = {"test",     "tests",     "testing",   "testsuite",
-                                           "unittest", "unittests", "unit_tests"};
+static const char *const test_folders[] = {"test",      "tests",    "testing",
+                                           "testsuite", "unittest", "unittests"};
 static const char *const test_files[] = {
     "test.*",       "tests.*",         "test[_-]*",    "tests[_-]*",    "*[_-]test.*",
     "*[_-]tests.*", "*[_-]unittest.*", "*[a-z]Test.*", "*[a-z]Tests.*", "Test[A-Z]*"};
@@ -121,8 +123,13 @@ static bool is_in_test_folder(const char *file, str root)
     for (size_t end = 0; end < rest.len; end++) {
         if (rest.ptr[end] != '/' && rest.ptr[end] != '\\')
             continue;
+
+        /* Its last word counts, as in "api_test" and "unit-tests". */
+        str word = str_head(rest, end);
+        str_cut_last(word, S("_"), NULL, &word);
+        str_cut_last(word, S("-"), NULL, &word);
         for (size_t i = 0; i < COUNT_OF(test_folders); i++) {
-            if (str_eq_nocase(str_head(rest, end), str_of(test_folders[i])))
+            if (str_eq_nocase(word, str_of(test_folders[i])))
                 return true;
         }
         rest = str_skip(rest, end + 1);
@@ -238,4 +245,31 @@ bool paths_agree(const char *a, const char *b)
     while (*a && *a == *b)
         a++, b++;
     return *a == *b || *a == '+' || *b == '+';
+}
+
+struct stack path_parting(struct path_cache *cache, const struct cause *cause,
+                          struct names accepted)
+{
+    const char *path = accepted.count ? path_of(cache, cause) : NULL;
+    size_t shared = 0, first = 0;
+
+    for (size_t i = 0; path && i < accepted.count; i++) {
+        size_t same = 0;
+
+        if (paths_agree(path, accepted.items[i]))
+            return (struct stack){0};
+        while (path[same] == accepted.items[i][same])
+            same++;
+        shared = MAX(shared, same - same % DIGITS_OF_A_FRAME);
+    }
+    if (!path)
+        return (struct stack){0};
+
+    size_t end = MIN(length_of(cache, cause->callers) + 1, cause->callers.frame_count);
+    for (char key[DIGITS_OF_A_FRAME + 1]; first + 1 < end; first++) {
+        snprintf(key, sizeof key, "%08" PRIx32, frame_key(&cause->callers.frames[first]));
+        if (!strncmp(key, path + shared, DIGITS_OF_A_FRAME))
+            break;
+    }
+    return (struct stack){.frames = cause->callers.frames + first, .frame_count = end - first};
 }

@@ -263,7 +263,10 @@ static void weigh_absence(const struct comparison *comparison,
         fate->is_newly_unproven |=
             now ? !share->case_name || !names_has(had->absent_cases, share->case_name)
                 : !had->absent_runs;
-        name = share->case_name ? share->case_name : had->name;
+        /* A process's end is not that of each of its cases. */
+        name = share->case_name && !(now && doubt_of_subject(comparison, before->cause, now))
+                   ? share->case_name
+                   : had->name;
         why = doubt;
     }
     if (why) {

@@ -100,8 +100,10 @@ static void check_subjects(struct judgement *judgement)
         contributors_offer(&gone, NULL, (struct contributor){*name});
     VEC_EACH (struct subject *const, each, &run->subjects) {
         const struct subject *subject = *each;
+        /* A runner's own file is a subject only while it has a problem. */
+        bool is_damaged_log = subject->naming == NAMED_BY_LOG && subject->has_problem;
 
-        if (subject->change == SUBJECT_ADDED &&
+        if (subject->change == SUBJECT_ADDED && !is_damaged_log &&
             !is_among(&programs, subject->naming, subject->program) &&
             !(subject->process && subject->process->change == SUBJECT_ADDED))
             contributors_offer(&added, NULL, (struct contributor){subject->name});
@@ -132,12 +134,14 @@ static void check_subjects(struct judgement *judgement)
 static void check_new_tests(struct judgement *judgement)
 {
     struct contributors reached = {0};
+    struct map said = {0};
 
     VEC_EACH (const struct candidate, candidate, &judgement->comparison->candidates) {
         const struct cause *cause = candidate->today.cause;
 
         if (candidate->status == FINDING_KNOWN && candidate->growth.new_test &&
-            cause->kind != KIND_NOTE)
+            cause->kind != KIND_NOTE &&
+            map_add(&said, hash_str((uintptr_t)candidate->growth.new_test, str_of(cause->title))))
             contributors_offer(
                 &reached, NULL,
                 (struct contributor){reached.count < TOP_CONTRIBUTORS
@@ -145,6 +149,7 @@ static void check_new_tests(struct judgement *judgement)
                                                        candidate->growth.new_test, cause->title)
                                          : ""});
     }
+    map_release(&said);
     if (reached.count)
         checks_add(judgement, on_baseline("known findings in new tests", CHECK_PASS),
                    "What is new has findings that are accepted already: %s.",

@@ -1,5 +1,8 @@
 /* The run's list of findings: today's, and the accepted ones that are fixed or unchecked. */
+#include <inttypes.h>
+
 #include "base/log_time.h"
+#include "gate/compare/paths.h"
 #include "gate/rules/steps.h"
 
 static int64_t run_of(const struct map *runs, uint64_t fingerprint)
@@ -98,6 +101,17 @@ static int worst_first(const void *left, const void *right)
     return order ? order : COMPARE(a->entry, b->entry);
 }
 
+/* For a finding that has grown: the callers that its accepted paths lack. */
+static struct stack other_path(const struct judgement *judgement, const struct candidate *candidate,
+                               const struct cause *cause)
+{
+    const struct comparison *comparison = judgement->comparison;
+    const struct accepted_finding *before = accepted_find(comparison->accepted, cause->fingerprint);
+
+    return before && !candidate->has_moved ? path_parting(comparison->paths, cause, before->paths)
+                                           : (struct stack){0};
+}
+
 /* Returns the entry of the first. */
 static const struct entry *add_places(struct judgement *judgement,
                                       const struct candidate *candidate, struct finding *finding)
@@ -109,11 +123,14 @@ static const struct entry *add_places(struct judgement *judgement,
     for (size_t i = 0; i < candidate->entry_count; i++) {
         const struct entry *entry = candidate->entries[i];
         const struct rule *budget = link_of(judgement->comparison, entry)->budget;
-        bool is_where_it_grew =
-            grown && entry->subject == grown->subject &&
-            (!grown->is_in_new_test || entry->in_case == grown->entries[0]->in_case);
+        bool is_where_it_grew = grown && &candidate->entries[i] >= grown->entries &&
+                                &candidate->entries[i] < grown->entries + grown->entry_count;
+        bool is_on_other_path =
+            is_where_it_grew &&
+            other_path(judgement, candidate, entry->occurrence->cause).frame_count;
 
-        ranked[i] = (struct ranked_entry){entry, 2 * !is_where_it_grew + (budget != NULL)};
+        ranked[i] = (struct ranked_entry){entry, 4 * !is_where_it_grew + 2 * (budget != NULL) +
+                                                     !is_on_other_path};
         finding->budget = budget ? budget->metric : finding->budget;
         finding->is_over_budget |= !entry->suppression && map_get(&judgement->failed_rules,
                                                                   (uintptr_t)budget) != MAP_ABSENT;
@@ -138,18 +155,55 @@ static const struct entry *add_places(struct judgement *judgement,
     return lead;
 }
 
-/* The frames that make the fingerprint are the same, so it is those further out that tell. */
-static void add_new_path(struct buf *out, const struct cause *cause)
+/* Only the whole stack has lines, and there a function may have its parameters. */
+static void add_line_of(struct buf *out, const struct cause *cause, const struct frame *caller)
 {
-    enum { MOST_NAMED = 6 };
-    size_t first = MIN(FINGERPRINT_FRAMES, MAX(cause->callers.frame_count, 1) - 1);
+    for (size_t i = 0; cause->stack_count && i < cause->stacks->frame_count; i++) {
+        const struct frame *frame = &cause->stacks->frames[i];
+        str function = str_of(frame->function);
 
-    buf_add(out, S(" An accepted finding has the same innermost frames, but a new test comes there "
-                   "by another path:"));
-    for (size_t i = first; i < MIN(cause->callers.frame_count, first + MOST_NAMED); i++)
-        buf_printf(out, "%s %.80s", i > first ? "," : "",
-                   cause->callers.frames[i].function ? cause->callers.frames[i].function : "?");
-    buf_add(out, S(". If that differs only in test code, name it under test_code in the policy."));
+        if (frame->file && frame->line &&
+            str_eq(str_take_field(&function, '('), str_of(caller->function))) {
+            buf_printf(out, " (%s:%" PRId64 ")", str_base_name(str_of(frame->file)).ptr,
+                       frame->line);
+            return;
+        }
+    }
+}
+
+/* The frames that make the fingerprint are the same, so it is those further out that tell. */
+static void add_path(struct buf *out, const struct cause *cause, struct stack callers)
+{
+    enum { AT_EACH_END = 3 };
+
+    for (size_t i = 0; i < callers.frame_count; i++) {
+        const char *function = callers.frames[i].function;
+
+        if (i < AT_EACH_END || i + AT_EACH_END >= callers.frame_count)
+            buf_printf(out, "%s %.80s", i ? "," : "", function ? function : "?");
+        else if (i == AT_EACH_END)
+            buf_add(out, S(", ..."));
+    }
+    if (callers.frame_count)
+        add_line_of(out, cause, &callers.frames[callers.frame_count - 1]);
+    buf_add_char(out, '.');
+}
+
+static void add_other_path(struct buf *out, const struct judgement *judgement,
+                           const struct candidate *candidate, const struct cause *cause)
+{
+    struct stack callers = other_path(judgement, candidate, cause);
+
+    if (candidate->growth.kind == GROWTH_NEW_PATH) {
+        buf_add(out, S(" An accepted finding has the same innermost frames, but a new test comes "
+                       "there by another path:"));
+        add_path(out, cause, callers.frame_count ? callers : cause->callers);
+        buf_add(out,
+                S(" If that differs only in test code, name it under test_code in the policy."));
+    } else if (callers.frame_count) {
+        buf_add(out, S(" This part comes by a path that the baseline lacks:"));
+        add_path(out, cause, callers);
+    }
 }
 
 static void add_growth(struct buf *out, const struct growth *growth, const struct finding *finding)
@@ -162,8 +216,8 @@ static void add_growth(struct buf *out, const struct growth *growth, const struc
         buf_printf(out, " It has spread to %s, which was clean.", name);
     else if (growth->kind == GROWTH_OVER_ALL)
         buf_printf(out, " %s is new, and has more of it than any had in the baseline.", name);
-    else if (growth->kind == GROWTH_NEW_PATH)
-        add_new_path(out, finding->cause);
+    else if (growth->kind == GROWTH_IN_TRY)
+        buf_printf(out, " It has grown in the processes of %s together.", name);
     else if (growth->kind == GROWTH_MORE_PROCESSES)
         buf_add(out, S(" More processes have it than in the baseline, beyond those that were added "
                        "or retried."));
@@ -196,6 +250,8 @@ static const char *remark_on(struct judgement *judgement, const struct candidate
         buf_printf(&text, " Moved: the baseline has it as \"%s\", with frames renamed or inlined.",
                    candidate->before->cause->title);
     add_growth(&text, &candidate->growth, finding);
+    if (candidate->growth.kind)
+        add_other_path(&text, judgement, candidate, finding->cause);
     if (fix)
         buf_printf(&text, " It was fixed%s in %s, and is back.%s", fix->subject ? " there" : "",
                    fix->run_name,

@@ -55,6 +55,7 @@ static struct accepted_share *decode_shares(struct decoder *decoder, const struc
             (uint32_t)decode_index(decoder, json_member(group, "processes"), UINT32_MAX);
         share.processes = MAX(share.processes, 1);
         share.all_per_step = decode_count(decoder, json_member(group, "all_per_step"));
+        share.all_in_try = decode_count(decoder, json_member(group, "all_in_try"));
         share.case_name = decode_name(decoder, json_member(group, "case"));
         JSON_EACH (name, decode_array(decoder, json_member(group, "subjects"))) {
             share.subject = (uint32_t)intern_index(&decoder->names, decoder->arena, name->text);

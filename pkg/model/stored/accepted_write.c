@@ -43,6 +43,8 @@ static int by_amount(const struct accepted_share *a, const struct accepted_share
         order = COMPARE(b->processes, a->processes);
     if (!order && a->processes > 1)
         order = COMPARE(b->all_per_step, a->all_per_step);
+    if (!order && a->processes > 1)
+        order = COMPARE(b->all_in_try, a->all_in_try);
     return order || a->case_name == b->case_name
                ? order
                : str_compare(str_of(a->case_name), str_of(b->case_name));
@@ -102,10 +104,11 @@ static void put_shares(struct json_writer *json, const struct accepted *accepted
             end++;
         json_put_object(json, NULL, JSON_ONE_LINE);
         encode_amount(json, NULL, shares[first].amount);
-        json_put_some_whole(json, "processes",
-                            shares[first].processes > 1 ? shares[first].processes : 0);
-        json_put_some_whole(json, "all_per_step",
-                            shares[first].processes > 1 ? shares[first].all_per_step : 0);
+        if (shares[first].processes > 1) {
+            json_put_whole(json, "processes", shares[first].processes);
+            json_put_some_whole(json, "all_per_step", shares[first].all_per_step);
+            json_put_some_whole(json, "all_in_try", shares[first].all_in_try);
+        }
         json_put_some_text(json, "case", shares[first].case_name);
         json_put_array(json, "subjects", end - first > MOST_ON_ONE_LINE ? layout : JSON_ONE_LINE);
         for (size_t i = first; i < end; i++)

@@ -133,7 +133,7 @@ void phrase_amount(struct buf *out, const struct finding *finding)
     buf_add(out, S(" ("));
     if (finding->judged.bytes != finding->total.bytes ||
         finding->judged.count != finding->total.count) {
-        buf_add(out, finding->is_per_step ? S("") : S("worst process: "));
+        buf_add(out, finding->is_per_step ? S("") : S("at worst: "));
         phrase_size(out, finding, finding->judged, finding->is_per_step);
         buf_add(out, S(", "));
     }
