@@ -14,9 +14,9 @@
 #include "scan/envelope.h"
 #include "scan/vectors.h"
 
-enum { LOAD_BYTES = 8, SIEVE_BITS = 18, SLOT_BITS = 12, COMMON_BITS = 16 };
-/* Positions are STEP bytes apart. They are hashed a BATCH and sieved a GROUP at a time. */
-enum { STEP = 4, GROUP = 8, BATCH = 64 * GROUP, BATCH_BYTES = BATCH * STEP };
+enum { LOAD_BYTES = 8, SIEVE_BITS = 13, SLOT_BITS = 12, COMMON_BITS = 16 };
+/* Positions are STEP bytes apart. They are sieved a BATCH at a time. */
+enum { STEP = 4, BATCH = 256, BATCH_BYTES = BATCH * STEP };
 /* Keys keep few bits of a window's first and last byte, so that every value is few values. */
 enum { EDGE_MASK = 0x1F };
 enum { NO_ANALYZER = UINT16_MAX };
@@ -41,8 +41,8 @@ struct window {
 };
 
 struct window_table {
-    uint8_t sieve[1 << SIEVE_BITS]; /* For each window with this hash, the bit of its tag. */
-    uint32_t slots[1 << SLOT_BITS]; /* The first window, plus one. */
+    uint32_t sieve[1 << SIEVE_BITS]; /* A Bloom filter that fits the first cache. */
+    uint32_t slots[1 << SLOT_BITS];  /* The first window, plus one. */
     VEC(struct window) windows;
 };
 
@@ -73,11 +73,10 @@ static uint32_t hash_of(uint64_t key, int bits)
     return hash_halves((uint32_t)key, (uint32_t)(key >> 32)) >> (32 - bits);
 }
 
-/* The bit for three more bits of the hash, which only windows that passed the sieve are asked for.
- */
-static unsigned tag_of(uint64_t key)
+/* The two bits that a window has in its word of the sieve. */
+static ALWAYS_INLINE uint32_t tag_of(uint32_t hash)
 {
-    return 1U << (hash_of(key, SIEVE_BITS + 3) & 7);
+    return 1U << (hash >> (27 - SIEVE_BITS) & 31) | 1U << (hash >> (22 - SIEVE_BITS) & 31);
 }
 
 /* Windows that ordinary logs are full of. Avoiding them only affects speed. */
@@ -148,7 +147,7 @@ static void add_window(struct window_table *table, struct shape shape, struct wi
         uint32_t *slot = &table->slots[hash_of(window.key, SLOT_BITS)];
         window.next = *slot;
         vec_push(&table->windows, window);
-        table->sieve[hash_of(window.key, SIEVE_BITS)] |= (uint8_t)tag_of(window.key);
+        table->sieve[hash_of(window.key, SIEVE_BITS)] |= tag_of(hash_of(window.key, 32));
         *slot = (uint32_t)table->windows.count;
     }
 }
@@ -210,9 +209,10 @@ static inline bool starts_with(str text, str literal)
            str_eq_nocase(str_head(text, literal.len), literal);
 }
 
-static void verify(const struct window_table *table, str text, size_t at, uint64_t key,
+static void verify(const struct window_table *table, const struct shape *shape, str text, size_t at,
                    struct hits *hits)
 {
+    uint64_t key = key_of(str_skip(text, at), shape->mask);
     size_t second = at + 1;
 
     for (size_t next = table->slots[hash_of(key, SLOT_BITS)]; next;) {
@@ -235,75 +235,45 @@ static void verify(const struct window_table *table, str text, size_t at, uint64
     }
 }
 
-/* Where in the sieve each window of a batch is. */
-WIDEST_VECTORS static void hash_batch(uint32_t *restrict places, const char *restrict bytes,
-                                      uint64_t mask)
+/* Sets a byte for each window of a batch that passes the sieve. Each loop is a pass of its own, so
+ * that the first and the last are vectorized. */
+WIDEST_VECTORS static void sieve_batch(uint8_t *restrict passes, const char *restrict bytes,
+                                       const uint32_t *restrict sieve, uint64_t mask)
 {
+    uint32_t words[BATCH], tags[BATCH];
+
     for (size_t i = 0; i < BATCH; i++) {
         uint32_t low, high;
 
         memcpy(&low, bytes + i * STEP, sizeof low);
         memcpy(&high, bytes + i * STEP + sizeof low, sizeof high);
-        places[i] =
-            hash_halves(le32toh(low) & (uint32_t)mask, le32toh(high) & (uint32_t)(mask >> 32)) >>
-            (32 - SIEVE_BITS);
+
+        uint32_t hash =
+            hash_halves(le32toh(low) & (uint32_t)mask, le32toh(high) & (uint32_t)(mask >> 32));
+        words[i] = hash >> (32 - SIEVE_BITS);
+        tags[i] = tag_of(hash);
     }
-}
-
-/* A bit for each group that may hold a trigger. A branch here could not be predicted. */
-static uint64_t sieve_batch(const uint8_t *sieve, const uint32_t *places)
-{
-    uint64_t groups = 0;
-
-    for (size_t group = BATCH / GROUP; group--;) {
-        uint8_t any = 0;
-
 #pragma GCC unroll 8
-        for (size_t i = 0; i < GROUP; i++)
-            any |= sieve[places[group * GROUP + i]];
-        groups = groups * 2 + (any != 0);
-    }
-    return groups;
-}
-
-/* A bit for each window of the group that is in the sieve. */
-static unsigned sieve_group(const uint8_t *sieve, const uint32_t *places)
-{
-    unsigned windows = 0;
-
-#pragma GCC unroll 8
-    for (size_t i = GROUP; i--;)
-        windows = windows * 2 + (sieve[places[i]] != 0);
-    return windows;
-}
-
-static ALWAYS_INLINE void look_at(const struct window_table *table, str text, size_t at,
-                                  uint64_t mask, struct hits *hits)
-{
-    uint64_t key = key_of(str_skip(text, at), mask);
-
-    if (table->sieve[hash_of(key, SIEVE_BITS)] & tag_of(key))
-        verify(table, text, at, key, hits);
+    for (size_t i = 0; i < BATCH; i++)
+        words[i] = sieve[words[i]];
+    for (size_t i = 0; i < BATCH; i++)
+        passes[i] = !(tags[i] & ~words[i]);
 }
 
 /* Looks at every STEP-th position from `at`. */
 static void find_in_table(const struct window_table *table, const struct shape *shape, str text,
                           size_t at, struct hits *hits)
 {
-    uint32_t places[BATCH];
+    uint8_t passes[BATCH];
 
     for (; at + BATCH_BYTES + LOAD_BYTES <= text.len; at += BATCH_BYTES) {
-        hash_batch(places, text.ptr + at, shape->mask);
-        for (uint64_t groups = sieve_batch(table->sieve, places); groups; groups &= groups - 1) {
-            size_t first = (size_t)__builtin_ctzll(groups) * GROUP;
-
-            for (unsigned left = sieve_group(table->sieve, places + first); left; left &= left - 1)
-                look_at(table, text, at + (first + (size_t)__builtin_ctz(left)) * STEP, shape->mask,
-                        hits);
-        }
+        sieve_batch(passes, text.ptr + at, table->sieve, shape->mask);
+        for (const uint8_t *pass = passes;
+             (pass = memchr(pass, 1, (size_t)(passes + BATCH - pass))); pass++)
+            verify(table, shape, text, at + (size_t)(pass - passes) * STEP, hits);
     }
     for (; at + shape->window_bytes - 1 <= text.len; at += STEP)
-        look_at(table, text, at, shape->mask, hits);
+        verify(table, shape, text, at, hits);
 }
 
 static int earliest_first(const void *left, const void *right)
