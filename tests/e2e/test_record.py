@@ -55,6 +55,14 @@ def test_a_users_own_preloaded_library_stays(memgate, acts):
     assert record(memgate, "sh", "-c", f"grep -q libz /proc/self/maps && {acts}", env=variables).status == 0
 
 
+def test_the_runs_of_one_program_count_together(memgate, acts):
+    def run(times, *options, out="out"):
+        return record(memgate, "sh", "-c", f"{acts} leak; " * times, options=options, out=out).status
+
+    assert run(2, "--accept", out="old") == 0
+    assert [run(times, "-b", "old/results.json") for times in (2, 3)] == [0, 1]
+
+
 def test_an_indirect_leak_counts(memgate, acts):
     assert record(memgate, acts, "leak_list").has({"leaks.bytes": 38})
 

@@ -42,16 +42,22 @@ static uint32_t try_number(const struct entry *entry)
 }
 
 /* Entries lie in the order of their sources, so their addresses order those too. */
-static int by_try(const struct entry *a, const struct entry *b)
-{
-    return a->source == b->source ? COMPARE(try_number(a), try_number(b)) : COMPARE(a, b);
-}
-
 static int by_process(const struct entry *a, const struct entry *b)
 {
-    int order = by_try(a, b);
+    int order = a->source == b->source ? COMPARE(try_number(a), try_number(b)) : COMPARE(a, b);
 
     return order ? order : COMPARE(a->occurrence->process, b->occurrence->process);
+}
+
+/*
+ * Outside a try, a second process may be the first one run again. A recorded command is one try of
+ * each program that no runner names.
+ */
+static bool are_of_one_try(const struct entry *a, const struct entry *b)
+{
+    const struct test_try *test = outer_test(a->occurrence->test);
+
+    return a->source == b->source && test && (test->is_program || try_number(a) == try_number(b));
 }
 
 static int by_share_and_process(const void *left, const void *right)
@@ -97,10 +103,9 @@ static struct seen_share take_share(const struct comparison *comparison,
             sum = unexcused = (struct amount){0};
             share.processes++;
         }
-        if (i && by_try(entries[i - 1], entries[i]))
+        if (i && !are_of_one_try(entries[i - 1], entries[i]))
             of_try = (struct amount){0};
-        /* Outside a try, another process may be the same one run again. */
-        if (try_number(entries[i]))
+        if (outer_test(entries[i]->occurrence->test))
             amount_add(&of_try, amount_of(entries[i]));
         share.all_in_try = MAX(share.all_in_try, amount_size(kind, of_try));
         amount_add(&sum, amount_of(entries[i]));
