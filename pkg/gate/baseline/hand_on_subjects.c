@@ -47,8 +47,8 @@ static void lend_no_headroom(struct next_baseline *next, struct accepted_subject
         arena_copy(next->kept, subject->figures, subject->figure_count, sizeof *figures);
 
     subject->figures = figures;
-    for (const struct subject_figure *figure = shown->figures;
-         figure < shown->figures + shown->figure_count; figure++) {
+    for (size_t i = 0; i < shown->figure_count; i++) {
+        const struct subject_figure *figure = &shown->figures[i];
         const struct accepted_subject_figure *kept =
             accepted_subject_figure(subject, figure->metric, figure->method);
 

@@ -90,9 +90,12 @@ static bool is_named_by_policy(const struct policy *policy, const struct frame *
         if (policy_glob_matches(glob, frame->function))
             return true;
         /* "checks/" and a star name that folder, wherever the checkout lies. */
-        for (const char *rest = frame->file; rest; rest = strchr(rest, '/'), rest += rest != NULL) {
+        for (const char *rest = frame->file; rest;) {
+            const char *slash = strchr(rest, '/');
+
             if (policy_glob_matches(glob, rest))
                 return true;
+            rest = slash ? slash + 1 : NULL;
         }
     }
     return false;
