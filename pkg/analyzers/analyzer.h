@@ -88,10 +88,10 @@ struct analyzer {
     struct tool tool; /* Of a runner, only the name: no rule can require it. */
     bool is_runner;
     /*
-     * Literals of eight bytes or more (shorter ones, down to three, cost every log a second pass),
-     * found in any letter case; ends with NULL. Each should be rare in ordinary logs. Finding one
-     * proves nothing: match the whole form. A line break at either end makes a short word long
-     * enough.
+     * Literals of eight bytes or more (shorter ones, down to three, cost every log a second pass
+     * unless they end in a tab), found in any letter case; ends with NULL. Each should be rare in
+     * ordinary logs. Finding one proves nothing: match the whole form. A line break at either end
+     * makes a short word long enough.
      */
     const char *const *triggers;
     /* Optional: more triggers, numbered on from those above. Gives NULL past the last. */
@@ -115,8 +115,6 @@ struct analyzer {
      * end anywhere, so what it finds in one must replace what it found in the one before.
      */
     bool (*look_back)(str line, struct source *out);
-    /* Optional: the same for the last few KiB of every log, once the runners are done. */
-    bool (*look_back_from_end)(str line, struct source *out);
     /* Optional: sees the last line of every log, without `previous`, once the runners are done. */
     void (*inspect_end)(const struct line *last, struct source *out);
     /* Optional: if it claims a log by its start, only `bytes` gets that log, raw and in pieces. */

@@ -268,8 +268,6 @@ static void find_hits(struct dispatch *dispatch, str text, const struct preview 
     }
 }
 
-enum { TAIL_BYTES = 4096 };
-
 static void look_back(struct dispatch *dispatch, bool (*see)(str, struct source *), str text)
 {
     for (str raw; see && (raw = last_line_of(text)).len; text.len = (size_t)(raw.ptr - text.ptr)) {
@@ -280,23 +278,12 @@ static void look_back(struct dispatch *dispatch, bool (*see)(str, struct source 
     }
 }
 
-static str tail_of(str text)
-{
-    return str_skip(text, text.len - MIN(text.len, (size_t)TAIL_BYTES));
-}
-
 static void end_text(struct dispatch *dispatch, str text)
 {
-    struct buf *tail = &dispatch->tail;
     str last = last_line_of(text);
 
     if (last.len)
         buf_set(&dispatch->last_line, last);
-    if (tail->len > TAIL_BYTES) {
-        memmove(tail->ptr, tail_of(buf_str(tail)).ptr, TAIL_BYTES);
-        tail->len = TAIL_BYTES;
-    }
-    buf_add(tail, tail_of(text));
     for (size_t i = 0; i < dispatch->setup->count; i++)
         look_back(dispatch, dispatch->setup->analyzers[i]->look_back, text);
 }
@@ -365,9 +352,6 @@ static void inspect_end(struct dispatch *dispatch)
 {
     struct line last = {.number = MAX(dispatch->line_feeds, 1)};
 
-    for (size_t i = 0; i < dispatch->setup->count; i++)
-        look_back(dispatch, dispatch->setup->analyzers[i]->look_back_from_end,
-                  tail_of(buf_str(&dispatch->tail)));
     last.text = undecorated(buf_str(&dispatch->last_line), true, &last.origin, &dispatch->opened);
     for (size_t i = 0; last.text.len && i < dispatch->setup->count; i++) {
         if (dispatch->setup->analyzers[i]->inspect_end)
@@ -388,7 +372,6 @@ void dispatch_finish(struct dispatch *dispatch)
     buf_release(&dispatch->decoded.opened);
     vec_release(&dispatch->decoded.hits.list);
     buf_release(&dispatch->last_line);
-    buf_release(&dispatch->tail);
     buf_release(&dispatch->opened);
     buf_release(&dispatch->opened_previous);
     vec_release(&dispatch->hits.list);

@@ -39,7 +39,6 @@ struct dispatch {
     int64_t line_feeds;
     int64_t early_returns;              /* Number the lines of a log that has no line feed. */
     struct buf last_line;               /* Of earlier texts. */
-    struct buf tail;                    /* Ends with the last bytes of the text so far. */
     struct buf opened, opened_previous; /* Hold the text of stray records. */
     struct hits hits;
     VEC(uint32_t) found;

@@ -4,7 +4,7 @@
  * may reach one byte past a short trigger, and is then entered with every value of that byte.
  *
  * Triggers that are too short even for that have tables of smaller windows. Each costs another
- * pass, which is skipped while its table is empty.
+ * pass, which is skipped while its table is empty. One that ends in a tab is found from the tabs.
  */
 #include "scan/filter.h"
 
@@ -48,6 +48,7 @@ struct window_table {
 
 struct filter {
     struct window_table tables[COUNT_OF(shapes)];
+    VEC(struct window) before_tabs;           /* Each is a whole trigger. */
     uint8_t is_common[1 << COMMON_BITS >> 3]; /* A bit for each hash of ordinary text. */
 };
 
@@ -156,6 +157,12 @@ static void add_trigger(struct filter *filter, str literal, size_t analyzer, siz
 {
     assert(literal.len >= TRIGGER_SHORTEST && trigger <= UINT16_MAX);
 
+    struct window window = {0, literal, 0, 0, (uint16_t)analyzer, (uint16_t)trigger};
+    if (literal.len < TRIGGER_SHORTEST_FAST && *literal.ptr != '\n' && str_ends(literal, S("\t"))) {
+        vec_push(&filter->before_tabs, window);
+        return;
+    }
+
     size_t table = 0;
     while (literal.len < shapes[table].shortest_trigger)
         table++;
@@ -164,10 +171,10 @@ static void add_trigger(struct filter *filter, str literal, size_t analyzer, siz
     bool holds_all_windows = literal.len >= shape.window_bytes + shape.stride - 1;
     size_t second = holds_all_windows ? rarest_span(filter, literal) + 1 : 0;
 
-    for (size_t i = 0; i < shape.stride; i++)
-        add_window(&filter->tables[table], shape,
-                   (struct window){0, literal, (uint32_t)(second + i), 0, (uint16_t)analyzer,
-                                   (uint16_t)trigger});
+    for (size_t i = 0; i < shape.stride; i++) {
+        window.second = (uint32_t)(second + i);
+        add_window(&filter->tables[table], shape, window);
+    }
 }
 
 struct filter *filter_create(const struct analyzer *const *analyzers, size_t count,
@@ -197,6 +204,7 @@ void filter_destroy(struct filter *filter)
 {
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         vec_release(&filter->tables[i].windows);
+    vec_release(&filter->before_tabs);
     free(filter);
 }
 
@@ -276,6 +284,21 @@ static void find_in_table(const struct window_table *table, const struct shape *
         verify(table, shape, text, at, hits);
 }
 
+static void find_before_tabs(const struct window *window, str text, struct hits *hits)
+{
+    size_t last = window->literal.len - 1;
+
+    for (size_t at = last; at < text.len; at++) {
+        const char *tab = memchr(text.ptr + at, '\t', text.len - at);
+
+        if (!tab)
+            return;
+        at = (size_t)(tab - text.ptr);
+        if (str_eq_nocase((str){tab - last, last + 1}, window->literal))
+            vec_push(&hits->list, (struct hit){(uint32_t)at, window->analyzer, window->trigger});
+    }
+}
+
 static int earliest_first(const void *left, const void *right)
 {
     const struct hit *a = left, *b = right;
@@ -294,6 +317,8 @@ void filter_find(const struct filter *filter, str text, struct hits *hits)
         for (size_t at = 0; at < STEP && filter->tables[i].windows.count; at += shapes[i].stride)
             find_in_table(&filter->tables[i], &shapes[i], text, at, hits);
     }
+    VEC_EACH (const struct window, window, &filter->before_tabs)
+        find_before_tabs(window, text, hits);
     if (hits->list.count > long_count)
         vec_sort(&hits->list, earliest_first);
 }

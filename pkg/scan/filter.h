@@ -4,7 +4,7 @@
 
 #include "analyzers/analyzer.h"
 
-/* In bytes. One trigger below TRIGGER_SHORTEST_FAST costs every log a second pass. */
+/* In bytes. A shorter trigger costs every log a second pass, unless it ends in a tab. */
 enum { TRIGGER_SHORTEST_FAST = 8 };
 
 struct hit {

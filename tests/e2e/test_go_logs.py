@@ -67,3 +67,17 @@ def test_a_package_that_printed_and_was_killed(memgate, before):
                                   "output\n" * 1000 + FAILED_CASE], ids=["local", "cover", "TestMain", "long output"])
 def test_a_package_that_came_to_its_last_word_only_failed(memgate, said):
     assert memgate.check_text(f"{said}FAIL\tshop/cart\t0.007s\nFAIL\n").status == 0
+
+
+@pytest.mark.parametrize("stamp", ["", "2026-05-04T10:00:00.1234567Z "], ids=["plain", "stamped"])
+@pytest.mark.parametrize("log, status", [
+    ("exit status 3\nFAIL\tshop/queue\t0.007s\nFAIL\n", 3),
+    ("no database\nFAIL\tshop/queue\t0.007s\nok  \tshop/tax\t0.1s\nFAIL\n", 3),
+    ("signal: killed\nFAIL\tshop/queue\t0.007s\nFAIL\n", 3),
+    ("exit status 3\nFAIL\tshop/cart\t0.007s\nFAIL\n" + PASSED, 0),
+    (FAILED, 0), (PASSED, 0), ("lint\tfail\t3 files\nFAIL\tstyle\n", 0),
+], ids=["os.Exit", "log.Fatal", "killed", "retried", "failed", "passed", "a table"])
+def test_a_package_ends_the_same_anywhere_in_a_log(memgate, log, status, stamp):
+    other = "another step of the job\n" * 5000
+    for text in (log, other + log + other):
+        assert memgate.check_text("".join(stamp + line for line in text.splitlines(True))).status == status

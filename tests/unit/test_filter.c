@@ -13,7 +13,7 @@ enum { TRIGGERS = 300, LONGEST_TRIGGER = 24, SHORT_TEXT = 200, LONG_TEXT = 5000 
 
 static void fill(char *text, size_t length, uint64_t *seed)
 {
-    static const char alphabet[] = "aAbB=]\xC3 ";
+    static const char alphabet[] = "aAbB=]\xC3 \t";
 
     for (size_t i = 0; i < length; i++)
         text[i] = alphabet[support_random(seed, sizeof alphabet - 1)];

@@ -7,18 +7,14 @@
 #define TIME_OUT S("panic: test timed out after ")
 #define NO_LAST_WORD "ended before its last word, PASS or FAIL"
 
-enum { WEAK_TRIGGERS = 3 }; /* The bits of the first two of `triggers`. */
+enum { PACKAGE_TRIGGER = 1 }; /* The bit of the first of `triggers`. */
 
 /* A test program's last word is PASS or FAIL; `go test` then names the package. */
 enum go_place { IN_TURN, IN_PARALLEL, TIMED_OUT, SAID_PASS, SAID_FAIL };
 
 struct go_state {
     struct sessions sessions;
-    /*
-     * The line that names a package is too short for a trigger, and without -v it may be all that
-     * tells of a death. So any other sign of `go test` keeps the reader awake up to this line.
-     */
-    int64_t awake_until;
+    bool is_awake;           /* From the first sure sign of `go test`, since PASS is no trigger. */
     enum end unmarked_end;   /* What the package at hand has said of its end, without -v. */
     struct map cut_packages; /* Their "ok" is awaited, as it would be a retry. */
 };
@@ -198,7 +194,7 @@ static void end_unmarked(struct go_state *state, str word, str name, const struc
         add_package(state, name, END_DIED, line, out)->how_it_ended = NO_LAST_WORD;
     }
     state->unmarked_end = END_UNSEEN;
-    state->awake_until = INT64_MAX;
+    state->is_awake = true;
 }
 
 /* A package that `go test` calls failed has died, unless its program came to its last word. */
@@ -217,18 +213,6 @@ static void read_unmarked(struct go_state *state, const struct line *line, struc
         state->unmarked_end = is_last_word_of_go(line) ? END_UNSEEN : END_FAILED;
     else if (take_package(text, &word, &name) && !process_is_in_case(out, line->number))
         end_unmarked(state, word, name, line, out);
-}
-
-/* Other programs print dumps and signals too, and a long log of theirs should stay fast. */
-static void stay_awake(struct go_state *state, const struct line *line)
-{
-    enum { DUMP_LINES = 300 };
-    bool is_weak = line->triggers && line->triggers <= WEAK_TRIGGERS;
-
-    if (!is_weak && (line->triggers || !state->awake_until))
-        state->awake_until = INT64_MAX;
-    else if (is_weak)
-        state->awake_until = MAX(state->awake_until, line->number + DUMP_LINES);
 }
 
 static bool find_turn(str text, str *word, str *name)
@@ -280,32 +264,14 @@ static enum want on_line(void *context, const struct line *line, struct source *
         read_other(state, session, line, out);
     else if (!line->triggers || !read_unbuilt(state, line, out))
         read_unmarked(state, line, out);
-    stay_awake(state, line);
-    return sessions->open_count || line->number < state->awake_until ? WANT_NEXT_LINE
-                                                                     : WANT_TRIGGER;
+    /* Any table may have "fail" before a tab, and a long one should stay fast. */
+    state->is_awake |= line->triggers != PACKAGE_TRIGGER;
+    return sessions->open_count || state->is_awake ? WANT_NEXT_LINE : WANT_TRIGGER;
 }
 
 static bool wakes(str head)
 {
     return str_contains(head, S("FAIL\t")) || str_contains(head, S("ok  \t"));
-}
-
-/* For packages that end a log while the reader sleeps. A failed case would have left a try. */
-static bool look_back(str line, struct source *out)
-{
-    str word, name;
-
-    if (out->tests.count || !line.len)
-        return false;
-    if (!str_contains(line, S("\t")) || !take_package(line, &word, &name))
-        return str_eq(line, S("FAIL"));
-    if (str_eq(word, S("FAIL"))) {
-        struct test_try *package = process_add(out, name, FORM_SESSION, (struct rerun){0}, 0);
-
-        package->end = END_DIED;
-        package->how_it_ended = NO_LAST_WORD;
-    }
-    return true;
 }
 
 static void on_finish(void *context, struct source *out)
@@ -320,13 +286,12 @@ const struct analyzer go_analyzer = {
     .tool = {"go"},
     .is_runner = true,
     .triggers =
-        (const char *const[]){"goroutine ", "signal: ", "=== RUN   ", "=== PAUSE ", "=== CONT  ",
-                              "--- PASS: ", "--- FAIL: ", "--- SKIP: ",
-                              "panic: test timed out after ", " [build failed]", " [setup failed]",
-                              "[no test files]", "\t(cached)", " go test ", "\ngo test ", NULL},
+        (const char *const[]){"FAIL\t", "=== RUN   ", "=== PAUSE ", "=== CONT  ", "--- PASS: ",
+                              "--- FAIL: ", "--- SKIP: ", "panic: test timed out after ",
+                              " [build failed]", " [setup failed]", "[no test files]", "\t(cached)",
+                              " go test ", "\ngo test ", NULL},
     .state_size = sizeof(struct go_state),
     .line = on_line,
     .wakes = wakes,
-    .look_back_from_end = look_back,
     .finish = on_finish,
 };
