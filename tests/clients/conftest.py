@@ -29,9 +29,8 @@ def tarball():
 def run():
     """Runs a command that must succeed, outside the make that started these tests."""
     def succeed(*command, env=None, **options):
-        variables = {name: value for name, value in environment(**(env or {})).items()
-                     if not name.startswith(("MAKE", "MFLAGS"))}
-        process = subprocess.run(list(map(str, command)), env=variables, capture_output=True, text=True, **options)
+        process = subprocess.run(list(map(str, command)), env=environment(**(env or {})), capture_output=True,
+                                 text=True, **options)
         assert process.returncode == 0, process.stdout[-3000:] + process.stderr[-3000:]
         return process.stdout
 

@@ -81,7 +81,7 @@ class Project:
         self.git("init", "-q", "-b", "main")
         self.git("config", "uploadpack.allowAnySHA1InWant", "true")
         self.write(files or {"test-program": TEST_PROGRAM, "test.log": CLEAN})
-        subprocess.run([BINARY, "init", system], cwd=self.origin, check=True, capture_output=True)
+        subprocess.run([BINARY, "init", system], cwd=self.origin, env=environment(), check=True, capture_output=True)
         if not files:
             self.edit_pipeline("make # EDIT.*", "sh test-program")
             self.edit_pipeline("memgate run (.*) -- make test", r"memgate check \1 memgate-logs")
@@ -92,7 +92,7 @@ class Project:
 
     def git(self, *arguments, cwd=None):
         command = ["git", "-c", "user.name=test", "-c", "user.email=test@invalid", *map(str, arguments)]
-        return subprocess.check_output(command, cwd=cwd or self.origin, text=True).strip()
+        return subprocess.check_output(command, cwd=cwd or self.origin, env=environment(), text=True).strip()
 
     def write(self, files):
         """None removes a file."""

@@ -24,9 +24,8 @@ def test_the_worked_examples_build_and_run(tmp_path):
     for line, macro, path in re.findall(r"Add `(X\(\w+\))` to `(\w+)` in `(\S+)`", page):
         head = f"#define {macro}(X) \\\n"
         (tmp_path / path).write_text((tmp_path / path).read_text().replace(head, f"{head}    {line} \\\n"))
-    variables = {name: value for name, value in environment().items() if not name.startswith(("MAKE", "MFLAGS"))}
-    subprocess.run(["make", "WERROR=1"], cwd=tmp_path, env=variables, check=True)
+    subprocess.run(["make", "WERROR=1"], cwd=tmp_path, env=environment(), check=True)
 
     (tmp_path / "a.log").write_text("slab_check: 96 bytes lost by parse_header\n")
-    assert subprocess.run(["build/memgate", "check", "a.log"], cwd=tmp_path, env=variables).returncode == 1
+    assert subprocess.run(["build/memgate", "check", "a.log"], cwd=tmp_path, env=environment()).returncode == 1
     assert "Slab leak in parse_header, 96 B" in (tmp_path / "memgate-report/failing.txt").read_text()

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from harness import BINARY, ROOT, environment
+from harness import BINARY, ROOT, clean_environment
 from suites import SOURCE
 
 RECIPES = dict(re.findall(r"^### ([^\n]+)\n\n```sh\n(.*?)```", (ROOT / "docs/recipes.md").read_text(), re.M | re.S))
@@ -72,10 +72,9 @@ def follow(recipe, folder, plan, options):
     """Returns the exit status and the results. `options` are added to memgate's."""
     script = (f'memgate() {{ "{BINARY}" "$@" {options}; }}\n'
               + recipe.replace("python3 ", f"{sys.executable} -B "))
-    variables = {name: value for name, value in environment(PLAN=plan).items()
-                 if not name.startswith(("MAKE", "MFLAGS", "PYTHON", "PYTEST")) and not name.endswith("SAN_OPTIONS")}
     shutil.rmtree(folder / "memgate-report", ignore_errors=True)
-    process = subprocess.run(["sh", "-ec", script], cwd=folder, env=variables, capture_output=True, text=True)
+    process = subprocess.run(["sh", "-ec", script], cwd=folder, env=clean_environment(PLAN=plan), capture_output=True,
+                             text=True)
     print(process.stdout[-3000:], process.stderr[-3000:])
     return process.returncode, json.loads((folder / "memgate-report/results.json").read_text())
 

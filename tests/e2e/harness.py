@@ -13,12 +13,17 @@ SANITIZED = bool(os.environ.get("MEMGATE_SANITIZE"))
 SANITIZER_STATUS = 99
 
 
+def clean_environment(**more):
+    """Only what finds the tools, so that a test does the same at a desk, under make and in any CI system."""
+    kept = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH", "CARGO_HOME", "RUSTUP_HOME")
+    return {name: os.environ[name] for name in kept if name in os.environ} | {"LC_ALL": "C.UTF-8"} | more
+
+
 def environment(**more):
-    """Without the variables of a CI system that may be running these tests."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith("GITHUB_")}
+    """For memgate itself, which may be a sanitizer's build."""
     options = {f"{tool}_OPTIONS": f"exitcode={SANITIZER_STATUS}" for tool in ("ASAN", "UBSAN", "TSAN")}
     options["TSAN_OPTIONS"] += f":suppressions='{ROOT}/tests/tsan.supp'"
-    return kept | options | more
+    return clean_environment(**options | more)
 
 
 def fixture_logs():

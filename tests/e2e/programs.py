@@ -4,7 +4,7 @@ import os
 import subprocess
 import tempfile
 
-from harness import FIXTURES
+from harness import FIXTURES, clean_environment
 
 FOLDER = tempfile.TemporaryDirectory()
 
@@ -20,4 +20,4 @@ def build(source, *flags):
 def output(*command, **variables):
     """Older sanitizers cannot cope with the address randomisation of newer kernels."""
     return subprocess.run(["setarch", os.uname().machine, "-R", *command], capture_output=True,
-                          env=os.environ | variables).stderr
+                          env=clean_environment(**variables)).stderr

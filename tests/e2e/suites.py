@@ -4,18 +4,14 @@ A run takes the names of the tests and a plan of what each does (see suite/plan.
 archive in a folder of its own, and is made only once however many tests ask for it.
 """
 import functools
-import os
 import shutil
 import subprocess
 from pathlib import Path
 
+from harness import clean_environment
+
 SOURCE = Path(__file__).parent / "suite"
 ASAN = "-fsanitize=address"
-
-
-def clean_environment(**more):
-    kept = ("PATH", "HOME", "TMPDIR")
-    return {name: os.environ[name] for name in kept if name in os.environ} | {"LC_ALL": "C.UTF-8"} | more
 
 
 def build(*command, cwd, **env):

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import leak_report
+from harness import clean_environment, leak_report
 
 CLEAN, OLD, NEW = "fine\n", leak_report(old=100), leak_report(old=100, new=20)
 
@@ -22,7 +22,7 @@ class Repository:
 
     def git(self, *arguments):
         command = ["git", "-c", "user.name=test", "-c", "user.email=test@invalid", *arguments]
-        return subprocess.check_output(command, cwd=self.memgate.folder, text=True).strip()
+        return subprocess.check_output(command, cwd=self.memgate.folder, env=clean_environment(), text=True).strip()
 
     def commit(self, *names):
         self.git("add", "--", *names) if names else None

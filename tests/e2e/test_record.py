@@ -262,7 +262,7 @@ def test_what_cannot_start_is_status_2(memgate, acts, arguments, message):
 
 def test_an_increase_rule_needs_a_baseline_only_in_ci(memgate, acts, monkeypatch):
     for name in ("CI", "JENKINS_URL"):
-        monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv(name, "of the job that runs these tests, which must not count")
     rule = ["--max-increase", "profile.peak_heap_bytes=10%"]
     assert record(memgate, acts, options=rule).status == 0
     assert record(memgate, acts, options=rule, env={"CI": "true"}).status == 2

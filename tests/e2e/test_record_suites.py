@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from harness import clean_environment
 from recorded_programs import FIXED_ADDRESSES, SOURCES, faults, functions, notes, place, record
 
 CMAKE = """cmake_minimum_required(VERSION 3.20)
@@ -49,7 +50,7 @@ AM_TESTS_ENVIRONMENT = export ACT=leak;
 
 
 def call(memgate, *command):
-    subprocess.run(command, cwd=memgate.folder, check=True, capture_output=True)
+    subprocess.run(command, cwd=memgate.folder, env=clean_environment(), check=True, capture_output=True)
 
 
 def leaking(outcome):
