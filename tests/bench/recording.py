@@ -66,10 +66,11 @@ def wrapped(build, name, wrapper):
     return ["ctest", "--test-dir", FOLDER / name]
 
 
-def suite(build):
-    ctest = ["ctest", "--test-dir", build]
-    measure(f"The tests of {build.parent.name}", ctest, ("plain", ctest, None),
-            ("Memcheck", wrapped(build, "memcheck", MEMCHECK), 20), ("massif", wrapped(build, "massif", MASSIF), 20))
+def builds(variable):
+    """The name of each CTest project in this variable, its build folder, and the command for its tests."""
+    for folder in filter(None, os.environ.get(variable, "").split(":")):
+        build = Path(folder).resolve()
+        yield build.parent.name, build, ["ctest", "--test-dir", build]
 
 
 def recording():
@@ -85,5 +86,9 @@ def recording():
     loop = "for i in $(seq {}); do ./trees 1 0 1 1; done"
     measure("10,000 processes", ["sh", "-c", loop.format(10000)],
             ("a tenth", recorded("sh", "-c", loop.format(1000)), 1 / 11))
-    for build in filter(None, os.environ.get("MEMGATE_SUITES", "").split(":")):
-        suite(Path(build).resolve())
+    for name, build, ctest in builds("MEMGATE_SUITES"):
+        measure(f"The tests of {name}", ctest, ("plain", ctest, None),
+                ("Memcheck", wrapped(build, "memcheck", MEMCHECK), 20),
+                ("massif", wrapped(build, "massif", MASSIF), 20))
+    for name, _, ctest in builds("MEMGATE_LONG_SUITES"):
+        measure(f"The tests of {name}", ctest, ("plain", ctest, 1 / 3))
