@@ -284,6 +284,21 @@ static void find_in_table(const struct window_table *table, const struct shape *
         verify(table, shape, text, at, hits);
 }
 
+/* Whether one of BATCH positions has the literal's first byte, last letter and tab. */
+WIDEST_VECTORS static bool may_start_in_batch(const char *bytes, str literal)
+{
+    size_t last = literal.len - 1;
+    uint8_t found = 0;
+
+    for (size_t i = 0; i < BATCH; i++) {
+        uint8_t differs =
+            (uint8_t)((bytes[i] ^ literal.ptr[0]) | (bytes[i + last - 1] ^ literal.ptr[last - 1]));
+
+        found |= (uint8_t)(!(differs & 0xDF) & (bytes[i + last] == '\t'));
+    }
+    return found;
+}
+
 static void find_before_tabs(const struct window *window, str text, struct hits *hits)
 {
     size_t last = window->literal.len - 1;
@@ -294,7 +309,10 @@ static void find_before_tabs(const struct window *window, str text, struct hits 
         if (!tab)
             return;
         at = (size_t)(tab - text.ptr);
-        if (str_eq_nocase((str){tab - last, last + 1}, window->literal))
+        /* Some logs have several tabs in every line. */
+        if (at + BATCH <= text.len && !may_start_in_batch(tab - last, window->literal))
+            at += BATCH - 1;
+        else if (str_eq_nocase((str){tab - last, last + 1}, window->literal))
             vec_push(&hits->list, (struct hit){(uint32_t)at, window->analyzer, window->trigger});
     }
 }

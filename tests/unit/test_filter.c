@@ -66,9 +66,33 @@ static void test_finds_what_a_plain_search_finds(void **state)
     filter_destroy(filter);
 }
 
+static void test_finds_a_short_trigger_at_every_place_among_tabs(void **state)
+{
+    enum { LENGTH = 700 };
+    const struct analyzer analyzer = {.triggers = (const char *const[]){"FAIL\t", NULL}};
+    const struct analyzer *analyzers[] = {&analyzer};
+    struct filter *filter = filter_create(analyzers, 1, NULL);
+    struct hits hits = {0};
+    str planted = S("fAiL\t");
+    char bytes[LENGTH];
+
+    (void)state;
+    for (size_t at = 0; at + planted.len <= LENGTH; at++) {
+        memset(bytes, '\t', LENGTH);
+        memcpy(bytes + at, planted.ptr, planted.len);
+        filter_find(filter, (str){bytes, LENGTH}, &hits);
+        assert_int_equal(hits.list.count, 1);
+        assert_in_range(hits.list.items[0].offset, at, at + planted.len - 1);
+    }
+    vec_release(&hits.list);
+    filter_destroy(filter);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_finds_what_a_plain_search_finds)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_finds_what_a_plain_search_finds),
+        cmocka_unit_test(test_finds_a_short_trigger_at_every_place_among_tabs)};
 
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
