@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import FIXTURES, fixture
+from harness import FIXTURES, clean_environment, fixture
 
 PEAK, RESIDENT, MIB = "profile.peak_heap_bytes", "profile.peak_rss_bytes", 1 << 20
 MASSIF, TIME, CONSOLE, DHAT, HEAPTRACK = (fixture(f"profile/{name}").decode() for name in (
@@ -36,7 +36,7 @@ def record(tmp_path_factory):
         folder = tmp_path_factory.mktemp(tool)
         with open(folder / "console.log", "wb") as console:
             subprocess.run([*TOOLS[tool](folder / "profile"), f"./{test}", *arguments], cwd=built(row_bytes),
-                           stdout=console, stderr=console)
+                           stdout=console, stderr=console, env=clean_environment())
         return folder
 
     return recorded
